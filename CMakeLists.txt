@@ -1,0 +1,81 @@
+cmake_minimum_required(VERSION 3.25)
+project(Billhook VERSION 0.1.0 LANGUAGES CXX)
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+option(BILLHOOK_TESTS "Build the unit tests" OFF)
+option(BILLHOOK_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O1)  # Commands wait for git and the disk: more optimisation only slows the build.
+endif()
+add_compile_options(-Wall -Wextra -Wpedantic -Winvalid-pch -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections $<$<BOOL:${BILLHOOK_WERROR}>:-Werror>)
+
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(range-v3 REQUIRED)
+find_package(SQLite3 3.35 REQUIRED)
+find_path(FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+find_library(GIT2_LIBRARY git2 REQUIRED)
+
+# The costly bodies, compiled once. fmt and toml++ are compiled in too: their shared libraries would load libstdc++,
+# which costs more than a whole command.
+file(GLOB library_sources CONFIGURE_DEPENDS cmd/lib/*.cpp)
+add_library(library STATIC ${library_sources})
+set_target_properties(library PROPERTIES OUTPUT_NAME billhook EXPORT_NAME billhook)
+target_compile_features(library PUBLIC cxx_std_20)
+target_compile_definitions(library PUBLIC BILLHOOK_VERSION="${PROJECT_VERSION}")
+target_include_directories(library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_include_directories(library SYSTEM PUBLIC $<BUILD_INTERFACE:${FMT_INCLUDE_DIR}> PRIVATE ${TOML_INCLUDE_DIR})
+target_link_libraries(library PUBLIC nlohmann_json::nlohmann_json range-v3::range-v3 SQLite::SQLite3)
+target_link_options(library INTERFACE LINKER:--gc-sections,--as-needed -static-libstdc++ -static-libgcc)
+target_precompile_headers(library PRIVATE <billhook/core/json.hpp> <chrono> <filesystem> <functional> <set> <variant>)
+
+function(billhook_executable name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE library)
+  target_precompile_headers(${name} REUSE_FROM library)
+endfunction()
+
+file(GLOB command_sources CONFIGURE_DEPENDS cmd/*.cpp cmd/engine/*.cpp)
+foreach(source IN LISTS command_sources)
+  get_filename_component(name ${source} NAME_WE)
+  if(source MATCHES "/cmd/engine/[^/]*$")
+    set(name billhook-engine-${name})
+  endif()
+  billhook_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${GIT2_LIBRARY})  # --as-needed drops it from all that do not call it.
+  install(TARGETS ${name} DESTINATION bin)
+endforeach()
+
+# A command finds its data at ../share/billhook from its own folder, in the build tree and in a moved prefix alike.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share ${PROJECT_BINARY_DIR}/share/billhook SYMBOLIC)
+install(DIRECTORY share/ DESTINATION share/billhook USE_SOURCE_PERMISSIONS
+        REGEX "/share/(cmake|demo|setup)$" EXCLUDE)
+
+foreach(section 1 5 7)
+  file(GLOB pages CONFIGURE_DEPENDS man/*.${section})
+  install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
+endforeach()
+install(DIRECTORY completions/bash/ DESTINATION share/bash-completion/completions)
+install(DIRECTORY completions/zsh/ DESTINATION share/zsh/site-functions)
+install(DIRECTORY completions/fish/ DESTINATION share/fish/vendor_completions.d)
+
+install(DIRECTORY include/billhook DESTINATION include)
+install(TARGETS library EXPORT BillhookTargets DESTINATION lib)
+install(EXPORT BillhookTargets NAMESPACE Billhook:: DESTINATION lib/cmake/Billhook)
+write_basic_package_version_file(BillhookConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES share/cmake/BillhookConfig.cmake ${PROJECT_BINARY_DIR}/BillhookConfigVersion.cmake
+        DESTINATION lib/cmake/Billhook)
+
+if(BILLHOOK_TESTS)
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,1 @@
+#include <billhook/core/fmt-inl.hpp>

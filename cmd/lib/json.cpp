@@ -1,0 +1,1 @@
+#include <billhook/core/json-inl.hpp>

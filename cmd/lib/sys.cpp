@@ -1,0 +1,5 @@
+#include <billhook/sys/file-inl.hpp>
+#include <billhook/sys/keeper-inl.hpp>
+#include <billhook/sys/proc-inl.hpp>
+#include <billhook/sys/process-inl.hpp>
+#include <billhook/sys/signal-inl.hpp>

@@ -1,0 +1,13 @@
+#pragma once
+#include <array>
+#include <string_view>
+
+namespace billhook {
+
+/// Every event that the log records and a `[hook]` can name. A change of status is named for the new status.
+constexpr auto event_names = std::to_array<std::string_view>(
+    {"added",       "changed",   "note",    "claimed", "released", "stage", "halted", "handoff",
+     "ready",       "review",    "waiting", "failed",  "held",     "draft", "done",   "dropped",
+     "run-started", "run-ended", "charged", "landed",  "salvaged", "quiet", "paused", "resumed"});
+
+}  // namespace billhook

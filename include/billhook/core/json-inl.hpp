@@ -1,0 +1,72 @@
+#pragma once
+#include <algorithm>
+#include <array>
+#include <billhook/core/json.hpp>
+
+template class nlohmann::basic_json<>;
+
+namespace billhook {
+namespace detail {
+
+constexpr auto key_order = std::to_array<std::string_view>(
+    {"seq",    "at",       "type",   "event", "id",       "rev",    "title", "body",   "status",
+     "role",   "priority", "labels", "after", "attempts", "budget", "claim", "wt",     "agent",
+     "commit", "gate",     "guard",  "patch", "land",     "drop",   "halt",  "handoff"});
+
+inline void append_scalar(std::string& out, const Json& value) {
+  // The library's own spelling of a double is not always the shortest, which would give dollars 17 decimals.
+  out += value.is_number_float() ? fmt::to_string(value.get<double>())
+                                 : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+inline void append(std::string& out, const Json& value, bool top) {
+  if (!value.is_structured()) return append_scalar(out, value);
+  out += value.is_array() ? '[' : '{';
+  const auto start = out.size();
+  const auto item = [&](const auto& at) {
+    if (out.size() > start) out += ',';
+    if (value.is_object()) {
+      append_scalar(out, at.key());
+      out += ':';
+    }
+    append(out, *at, false);
+  };
+  const bool ordered = top && value.is_object();
+  if (ordered) {
+    for (const auto key : key_order) {
+      if (const auto at = value.find(key); at != value.end()) item(at);
+    }
+  }
+  for (auto at = value.begin(); at != value.end(); ++at) {
+    if (!ordered || std::ranges::find(key_order, at.key()) == key_order.end()) item(at);
+  }
+  out += value.is_array() ? ']' : '}';
+}
+
+}  // namespace detail
+
+Json parse_json(std::string_view text) { return Json::parse(text, nullptr, false); }
+
+std::string dump(const Json& value) {
+  std::string out;
+  detail::append(out, value, true);
+  return out;
+}
+
+const Json& member(const Json& object, std::string_view key) {
+  static const Json null;
+  const auto at = object.find(key);
+  return at == object.end() ? null : *at;
+}
+
+std::string text_of(const Json& object, std::string_view key, std::string_view fallback) {
+  const auto& value = member(object, key);
+  return value.is_string() ? value.get<std::string>() : std::string(fallback);
+}
+
+std::int64_t number_of(const Json& object, std::string_view key) {
+  const auto& value = member(object, key);
+  return value.is_number_integer() ? value.get<std::int64_t>() : 0;
+}
+
+}  // namespace billhook

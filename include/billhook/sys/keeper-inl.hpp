@@ -1,0 +1,123 @@
+#pragma once
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <billhook/sys/keeper.hpp>
+#include <billhook/sys/lines.hpp>
+#include <billhook/sys/proc.hpp>
+#include <billhook/sys/signal.hpp>
+
+namespace billhook::sys {
+namespace detail {
+
+/// Returns once this process has no children, and so, being a subreaper, no descendants.
+inline void end_descendants() {
+  for (pid_t reaped = 0; (reaped = ::waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (reaped > 0) continue;
+    for (const auto pid : descendants(::getpid())) ::kill(pid, SIGKILL);
+    doze(10ms);
+  }
+}
+
+/// One program under a keeper, from its start to its exit.
+class Vigil {
+ public:
+  Vigil(Spawn spawn, const Watch& watch, int lifeline)
+      : watch_(watch), lifeline_(lifeline), deadline_(now() + watch.timeout), next_tick_(now() + watch.tick) {
+    auto pipe = make_pipe();
+    if (spawn.out < 0 && watch.on_line) {
+      spawn.out = pipe.write.get();
+      output_ = std::move(pipe.read);
+    }
+    pid_ = start(spawn);
+  }
+
+  Ending finish() {
+    std::optional<Exit> exit;
+    while (!(exit = reap(pid_))) step();
+    end_descendants();
+    while (output_ && has_input(output_.get())) read_output();
+    return {*exit, cause_};
+  }
+
+ private:
+  void step() {
+    const bool stopping = cause_ != Ending::Cause::itself;
+    const auto ready = doze(std::min(deadline_, next_tick_) - now(), {output_.get(), stopping ? -1 : lifeline_});
+    if (contains(ready, output_.get())) read_output();
+    if (contains(ready, lifeline_) || interrupts() > 0) stop(Ending::Cause::interrupt);
+    if (nudged() || now() >= next_tick_) {
+      next_tick_ = now() + watch_.tick;
+      if (watch_.on_tick && !watch_.on_tick()) stop(Ending::Cause::asked);
+    }
+    if (now() < deadline_) return;
+    if (stopping) ::kill(pid_, SIGKILL);
+    stop(Ending::Cause::timeout);
+  }
+
+  void read_output() {
+    const auto bytes = read_some(output_.get());
+    if (bytes.empty()) output_.close();
+    lines_.feed(bytes, [&](const std::string& line) {
+      if (!watch_.on_line(line)) stop(Ending::Cause::asked);
+    });
+  }
+
+  void stop(Ending::Cause cause) {
+    if (cause_ != Ending::Cause::itself) return;
+    cause_ = cause;
+    deadline_ = now() + watch_.grace;
+    if (siginfo_t info{}; ::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) == 0)
+      ::kill(-pid_, watch_.stop_signal);
+  }
+
+  const Watch& watch_;
+  int lifeline_;
+  Time deadline_;
+  Time next_tick_;
+  pid_t pid_ = 0;
+  Fd output_;
+  Lines lines_;
+  Ending::Cause cause_ = Ending::Cause::itself;
+};
+
+}  // namespace detail
+
+Ending Keeper::run(Spawn spawn, const Watch& watch) const {
+  spawn.env[mark_variable] = mark_;
+  spawn.own_session = true;
+  try {
+    return detail::Vigil(std::move(spawn), watch, lifeline_).finish();
+  } catch (...) {
+    detail::end_descendants();
+    throw;
+  }
+}
+
+Json keep(const std::string& mark, const std::function<Json(const Keeper&)>& work) {
+  auto lifeline = make_pipe();
+  const auto in_keeper = [&] {
+    lifeline.write.close();
+    catch_interrupts();
+    if (::prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) fail_errno("cannot become a subreaper");
+    return work(Keeper(lifeline.read.get(), mark));
+  };
+  try {
+    return apart(in_keeper, [&] { lifeline.write.close(); });
+  } catch (const ForkDied&) {
+    end_strays(mark);
+    throw;
+  }
+}
+
+void end_strays(const std::string& mark) {
+  for (std::vector<pid_t> strays; !(strays = started_with(fmt::format("{}={}", mark_variable, mark))).empty();
+       doze(10ms)) {
+    for (const auto stray : strays) {
+      for (const auto pid : descendants(stray)) ::kill(pid, SIGKILL);
+      ::kill(stray, SIGKILL);
+    }
+  }
+}
+
+}  // namespace billhook::sys
