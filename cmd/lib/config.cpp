@@ -1,0 +1,1 @@
+#include <billhook/config/config-inl.hpp>

@@ -1,0 +1,3 @@
+#include <billhook/git/git-inl.hpp>
+#include <billhook/git/repo-inl.hpp>
+#include <billhook/git/status-inl.hpp>

@@ -1,0 +1,2 @@
+#include <billhook/store/db-inl.hpp>
+#include <billhook/store/project-inl.hpp>

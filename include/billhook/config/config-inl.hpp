@@ -1,0 +1,149 @@
+#pragma once
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/map.hpp>
+#include <billhook/config/config.hpp>
+#include <billhook/config/table.hpp>
+#include <billhook/core/event.hpp>
+#include <billhook/sys/process.hpp>
+
+namespace billhook::config {
+namespace detail {
+
+inline void require_inside(Strings& paths) {
+  for (auto& path : paths) {
+    const auto normal = (fs::path(path) / "").lexically_normal().parent_path();
+    if (normal.empty() || normal.is_absolute() || contains(Strings{".", "..", ".git"}, normal.begin()->string())) {
+      fail("'{}' is not inside the checkout; give a path from its top", path);
+    }
+    path = normal;
+  }
+}
+
+inline void read_worktree(Table& table, Worktree& worktree) {
+  table.field("dir", worktree.dir);
+  table.field("prefix", worktree.prefix, [&] {
+    const auto name = worktree.prefix + "1";
+    if (name == "1" || name.starts_with('/') || name.find("//") != std::string::npos ||
+        !std::ranges::all_of(split(name, '/'), is_safe_name)) {
+      fail("give the start of a branch name, like \"billhook/\"");
+    }
+  });
+  table.field("copy", worktree.copy, [&] { require_inside(worktree.copy); });
+  table.field("caches", worktree.caches, [&] { require_inside(worktree.caches); });
+  table.field("setup", worktree.setup);
+  table.field("teardown", worktree.teardown);
+  table.field("timeout", worktree.timeout);
+  table.field("spares", worktree.spares);
+  table.field("first_port", worktree.first_port);
+  table.field("ports", worktree.ports);
+  table.field("fetch", worktree.fetch);
+}
+
+inline void read_agent(Table& table, Agent& agent) {
+  table.field("engine", agent.engine, [&] {
+    agent.engine = lower(agent.engine);
+    if (!is_safe_name(agent.engine)) fail("give an engine's name, like \"claude\"");
+  });
+  table.field("model", agent.model);
+  table.field("effort", agent.effort);
+  table.field("command", agent.command);
+  table.field("args", agent.args);
+  table.field("env", agent.env);
+  table.field("timeout", agent.timeout);
+}
+
+inline void read_price(Table& table, Price& price) {
+  table.field("input", price.input);
+  table.field("output", price.output);
+  table.field("cache_read", price.cache_read);
+  table.field("cache_write", price.cache_write);
+}
+
+inline void read_role(Table& table, Role& role) {
+  table.field("agent", role.agent);
+  table.field("next", role.next, [&] {
+    if (contains(Strings{"review", "done", "land", "dev"}, lower(role.next))) role.next = lower(role.next);
+  });
+  table.field("flow", role.flow);
+}
+
+inline void read_hooks(Table& table, Config& config) {
+  table.field("timeout", config.hook_timeout);
+  table.field("any", config.hooks["any"]);
+  for (const auto event : event_names) table.field(std::string(event), config.hooks[std::string(event)]);
+  std::erase_if(config.hooks, [](const auto& hook) { return hook.second.empty(); });
+}
+
+inline void read_top(Table& top, Config& config) {
+  top.field("base", config.base);
+  top.field("attempts", config.attempts, [&] {
+    if (config.attempts < 1) fail("give 1 or more; billhook pause stops all work");
+  });
+  top.field("lease", config.lease, [&] {
+    if (config.lease < 1s) fail("give a second or more");
+  });
+  top.section("worktree", [&](Table& table) { read_worktree(table, config.worktree); });
+  top.section("gate", [&](Table& table) {
+    table.field("run", config.gate.run,
+                [&] { std::erase_if(config.gate.run, [](const auto& step) { return trim(step).empty(); }); });
+    table.field("timeout", config.gate.timeout);
+  });
+  top.section("budget", [&](Table& table) {
+    table.field("run", config.budget.run);
+    table.field("ticket", config.budget.ticket);
+    table.field("day", config.budget.day);
+  });
+  top.section("queue", [&](Table& table) {
+    table.field("max_review", config.queue.max_review);
+    table.field("quiet", config.queue.quiet);
+  });
+  top.section("keep", [&](Table& table) {
+    table.field("logs", config.keep.logs);
+    table.field("salvage", config.keep.salvage);
+  });
+  top.section("hook", [&](Table& table) { read_hooks(table, config); });
+  top.sections("price", [&](const std::string& name, Table& table) { read_price(table, config.prices[name]); });
+  top.sections("agent", [&](const std::string& name, Table& table) { read_agent(table, config.agents[name]); });
+  top.sections("role", [&](const std::string& name, Table& table) { read_role(table, config.roles[name]); });
+}
+
+inline fs::path user_file() {
+  if (const auto dir = sys::env("XDG_CONFIG_HOME"); !dir.empty()) return fs::path(dir) / "billhook/config.toml";
+  return sys::env("HOME").empty() ? "" : fs::path(sys::env("HOME")) / ".config/billhook/config.toml";
+}
+
+}  // namespace detail
+
+const Role& Config::role(const std::string& name) const {
+  const auto found = roles.find(name);
+  if (found == roles.end()) {
+    fail("there is no role '{}'; use one of {}, or add [role.NAME] to billhook.toml", clip(name, 40),
+         fmt::join(roles | ranges::views::keys | ranges::to<Strings>, ", "));
+  }
+  return found->second;
+}
+
+void apply(Config& config, std::string_view text, const std::string& file) {
+  try {
+    Table::read(toml::parse(text), file, "", [&](Table& top) { detail::read_top(top, config); });
+  } catch (const toml::parse_error& error) {
+    fail("{}:{}: not valid TOML: {}", file, error.source().begin.line, error.description());
+  }
+}
+
+Config load(const fs::path& checkout) {
+  Config config;
+  for (const auto& file : {detail::user_file(), checkout.empty() ? checkout : checkout / "billhook.toml"}) {
+    if (const auto text = sys::read_file(file)) config::apply(config, *text, file);
+  }
+  for (const auto& [name, role] : config.roles) {
+    if (!is_safe_name(name) || name == "review" || name == "done")
+      fail("'{}' cannot name a role; rename [role.{}]", name, name);
+    if (!role.next.empty() && role.next != "review" && role.next != "done" && !config.roles.contains(role.next)) {
+      fail("role.{}.next is '{}', which is no role; use review, done, land or a [role.NAME] of yours", name, role.next);
+    }
+  }
+  return config;
+}
+
+}  // namespace billhook::config

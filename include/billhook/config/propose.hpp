@@ -1,0 +1,86 @@
+#pragma once
+// A first billhook.toml, from what the project's files suggest.
+#include <billhook/core/json.hpp>
+#include <billhook/sys/file.hpp>
+
+namespace billhook::config {
+
+struct Proposal {
+  std::string gate;
+  std::string setup;
+  Strings copy;
+  Strings caches;
+};
+
+inline Proposal propose(const fs::path& top) {
+  const auto has = [&](const char* file) { return sys::present(top / file); };
+  const auto text = [&](const char* file) {
+    return "\n" + std::string(without_bom(sys::read_file(top / file).value_or("")));
+  };
+  Proposal found;
+  if (has("package.json")) {
+    found = {"npm test", has("package-lock.json") ? "npm ci" : "npm install --no-package-lock", {}, {"node_modules"}};
+    if (has("yarn.lock")) found = {"yarn test", "yarn install --frozen-lockfile", {}, {"node_modules"}};
+    if (has("pnpm-lock.yaml")) found = {"pnpm test", "pnpm install --frozen-lockfile", {}, {"node_modules"}};
+    const auto test = text_of(member(parse_json(text("package.json")), "scripts"), "test");
+    if (test.empty() || test.find("no test specified") != std::string::npos) found.gate.clear();
+  } else if (has("Cargo.toml")) {
+    found = {"cargo test", "", {}, {"target"}};
+  } else if (has("go.mod")) {
+    found = {"go test ./..."};
+  } else if (has("pyproject.toml") || has("setup.py") || has("pytest.ini")) {
+    found = {"python3 -m pytest", "", {}, {"__pycache__", ".pytest_cache"}};
+    if (has("uv.lock")) found = {"uv run pytest", "uv sync", {}, found.caches};
+    if (has("poetry.lock")) found = {"poetry run pytest", "poetry install", {}, found.caches};
+  } else if (has("CMakeLists.txt")) {
+    found = {"cmake -S . -B build && cmake --build build && ctest --test-dir build --no-tests=error"};
+  } else if (has("pom.xml")) {
+    found = {"mvn -B test", "", {}, {"target"}};
+  } else if (has("gradlew")) {
+    found = {"./gradlew test", "", {}, {".gradle"}};
+  } else if (has("Gemfile")) {
+    found = {has("spec") ? "bundle exec rspec" : "bundle exec rake test", "bundle install"};
+  }
+  // A project that has its own entry point means that to be used.
+  const auto makefile = text("Makefile") + text("makefile") + text("GNUmakefile");
+  for (const char* target : {"check", "test"}) {
+    if (makefile.find(fmt::format("\n{}:", target)) != std::string::npos) found.gate = fmt::format("make {}", target);
+  }
+  if (has("tests/run") && fs::is_regular_file(top / "tests/run")) found.gate = "tests/run";
+  if (has(".env")) found.copy = {".env"};
+  return found;
+}
+
+inline std::string starter_file(const Proposal& proposal) {
+  // JSON's strings and lists of them are TOML too.
+  const auto line = [](const char* key, const auto& value, const char* example) {
+    return value.empty() ? fmt::format("# {} = {}", key, example) : fmt::format("{} = {}", key, dump(value));
+  };
+  return fmt::format(R"(# Billhook's settings for this repository; billhook.toml(5) has the rest.
+
+[gate]
+# Nothing lands unless this passes.
+{}
+
+[worktree]
+# Run once in each new worktree, after these untracked files are copied in.
+{}
+{}
+# What can be made again, and so is never salvaged.
+{}
+
+[budget]
+# Dollars. The day is the last 24 hours, and 0 means stop.
+run = 5
+ticket = 15
+day = 50
+
+[role.dev]
+# Finished work waits for you. With "land" it lands as soon as it passes.
+next = "review"
+)",
+                     line("run", proposal.gate, "\"make test\""), line("setup", proposal.setup, "\"npm ci\""),
+                     line("copy", proposal.copy, "[\".env\"]"), line("caches", proposal.caches, "[\"node_modules\"]"));
+}
+
+}  // namespace billhook::config

@@ -1,0 +1,202 @@
+#pragma once
+#include <set>
+#include <billhook/git/git.hpp>
+
+namespace billhook::git {
+namespace detail {
+
+inline std::string checked(sys::Output output, const Strings& args) {
+  if (output.exit.ok()) return std::move(output.out);
+  const auto name =
+      std::ranges::find_if(args, [](const auto& arg) { return !arg.starts_with('-') && !contains(arg, '='); });
+  fail("git {} failed: {}", *name, complaint(output));
+}
+
+inline std::string chomp(std::string text) {
+  if (text.ends_with('\n')) text.pop_back();
+  return text;
+}
+
+}  // namespace detail
+
+std::string complaint(const sys::Output& output) {
+  if (output.late) return "it ran past its time limit";
+  const auto lines = split(output.err, '\n');
+  const auto fault = std::ranges::find_if(
+      lines, [](const auto& line) { return line.starts_with("fatal: ") || line.starts_with("error: "); });
+  if (fault != lines.end()) return clip(trim(fault->substr(fault->find(' '))), 300);
+  return lines.empty() ? "it " + output.exit.text() : clip(trim(lines.back()), 300);
+}
+
+Git::Git(fs::path dir)
+    : dir_(std::move(dir)),
+      env_{{"GIT_CEILING_DIRECTORIES", dir_.parent_path()},
+           {"GIT_TERMINAL_PROMPT", "0"},
+           {"GIT_EDITOR", "true"},
+           {"SSH_ASKPASS_REQUIRE", "never"},
+           {"GPG_TTY", std::nullopt}} {}
+
+Git Git::with(const std::string& variable, std::string value) const {
+  auto copy = *this;
+  copy.env_[variable] = std::move(value);
+  return copy;
+}
+
+sys::Spawn Git::spawn(const Strings& args) const {
+  sys::Spawn spawn{.argv = {"git"}, .dir = dir_, .env = env_};
+  spawn.argv.insert(spawn.argv.end(), args.begin(), args.end());
+  return spawn;
+}
+
+sys::Output Git::attempt(const Strings& args, std::string_view input) const { return sys::capture(spawn(args), input); }
+
+std::string Git::read(const Strings& args, std::string_view input) const {
+  return detail::checked(attempt(args, input), args);
+}
+
+std::string Git::line(const Strings& args, std::string_view input) const { return detail::chomp(read(args, input)); }
+
+sys::Output Git::attempt_write(Strings args, std::string_view input, std::optional<Duration> timeout) const {
+  args.insert(args.begin(),
+              {"-c", "core.fsync=objects,reference", "-c", "core.fsyncMethod=batch", "-c", "maintenance.auto=false"});
+  const auto out = sys::memory_file();
+  const auto err = sys::memory_file();
+  auto git = spawn(args);
+  git.out = out.get();
+  git.err = err.get();
+  const auto ended = sys::apart([&]() -> Json {
+    const auto output = sys::capture(git, input, timeout);
+    return {{"status", output.exit.status()}, {"late", output.late}};
+  });
+  return {{.code = ended.at("status").get<int>()},
+          sys::read_from_start(out.get()),
+          sys::read_from_start(err.get()),
+          ended.at("late") == true};
+}
+
+std::string Git::write(const Strings& args, std::string_view input) const {
+  return detail::chomp(detail::checked(attempt_write(args, input), args));
+}
+
+std::string Git::config(const std::string& key) const { return detail::chomp(attempt({"config", "--get", key}).out); }
+
+bool Git::config_flag(const std::string& key) const {
+  return attempt({"config", "--type=bool", "--get", key}).out == "true\n";
+}
+
+std::optional<Sha> Git::resolve(const std::string& revision) const {
+  const Strings args{"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"};
+  auto output = attempt(args);
+  if (output.exit.code == 1) return std::nullopt;
+  return Sha{detail::chomp(detail::checked(std::move(output), args))};
+}
+
+bool Git::is_ancestor(const Sha& older, const Sha& newer) const {
+  return older == newer || test({"merge-base", "--is-ancestor", older.text, newer.text});
+}
+
+std::string Git::current_branch() const { return detail::chomp(attempt({"branch", "--show-current"}).out); }
+
+void Git::require_identity() const {
+  if (!test({"var", "GIT_COMMITTER_IDENT"}) || !test({"var", "GIT_AUTHOR_IDENT"})) {
+    fail("git has no identity to commit with; set user.name and user.email with git config");
+  }
+}
+
+std::vector<Change> changes(const Git& git, const Sha& from, const Sha& to) {
+  const auto fields = split(git.read({"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
+                                      "--name-status", from.text, to.text}),
+                            '\0');
+  std::vector<Change> found;
+  for (std::size_t i = 0; i + 1 < fields.size(); i += 2) found.push_back({fields[i][0], fields[i + 1]});
+  return found;
+}
+
+Strings conflict_markers(const Git& git, const Sha& from, const Sha& to) {
+  const Strings touched = split(git.read({"diff-tree", "-r", "-z", "--no-renames", "--name-only", "--diff-filter=AM",
+                                          "-G^<{7} ", from.text, to.text}),
+                                '\0');
+  Strings marked;
+  for (const auto& path : touched) {
+    const bool whole = git.test({"--literal-pathspecs", "grep", "-q", "-E", "--all-match", "-e", "^<{7} ", "-e",
+                                 "^>{7} ", to.text, "--", path});
+    // --check knows which markers are new, and honours the conflict-marker-size attribute.
+    if (whole && git.attempt({"--literal-pathspecs", "diff-tree", "-r", "--check", from.text, to.text, "--", path})
+                         .out.find("conflict marker") != std::string::npos) {
+      marked.push_back(path);
+    }
+  }
+  return marked;
+}
+
+Strings collisions(const fs::path& checkout, const std::vector<Change>& planned) {
+  std::set<fs::path> tracked;
+  for (const auto& change : planned) {
+    if (change.kind != 'A') tracked.insert(checkout / change.path);
+  }
+  std::set<std::string> found;
+  const auto consider = [&](const fs::path& file) {
+    if (!tracked.contains(file)) found.insert(file.lexically_relative(checkout));
+  };
+  const auto is_folder = [](const fs::path& path) { return fs::is_directory(fs::symlink_status(path)); };
+  for (const auto& change : planned) {
+    if (change.kind != 'A') continue;
+    auto file = checkout;
+    for (const auto& part : fs::path(change.path)) {
+      if (!is_folder(file /= part)) break;
+    }
+    if (!sys::present(file)) continue;
+    if (!is_folder(file)) {
+      consider(file);
+      continue;
+    }
+    for (const auto& entry : fs::recursive_directory_iterator(file)) {
+      if (!is_folder(entry)) consider(entry);
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+Sha scratch_commit(const Git& git, const Sha& tree, const std::vector<Sha>& parents, const std::string& message) {
+  Strings args{"-c",          "user.name=Billhook", "-c",     "user.email=billhook@localhost",
+               "commit-tree", "--no-gpg-sign",      tree.text};
+  for (const auto& parent : parents) args.insert(args.end(), {"-p", parent.text});
+  return {git.write(args, message)};
+}
+
+std::optional<fs::path> checkout_of(const Git& git, const std::string& branch) {
+  constexpr std::string_view key = "worktree ";
+  fs::path path;
+  for (const auto& field : split(git.read({"worktree", "list", "--porcelain", "-z"}), '\0')) {
+    if (field.starts_with(key)) path = field.substr(key.size());
+    if (field == "branch " + branch_ref(branch)) return path;
+  }
+  return std::nullopt;
+}
+
+std::string operation_in(const fs::path& git_dir) {
+  for (const auto& [file, name] : {std::pair{"rebase-merge", "rebase"},
+                                   {"rebase-apply", "rebase"},
+                                   {"MERGE_HEAD", "merge"},
+                                   {"CHERRY_PICK_HEAD", "cherry-pick"},
+                                   {"REVERT_HEAD", "revert"},
+                                   {"BISECT_START", "bisect"}}) {
+    if (sys::present(git_dir / file)) return name;
+  }
+  return {};
+}
+
+std::string operation_on(const fs::path& common, const std::string& branch) {
+  std::vector<fs::path> dirs{common};
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(common / "worktrees", none)) dirs.push_back(entry);
+  for (const auto& dir : dirs) {
+    const auto says = [&](const char* file) { return first_line(sys::read_file(dir / file).value_or("")); };
+    if (says("rebase-merge/head-name") == branch_ref(branch) || says("rebase-apply/head-name") == branch_ref(branch))
+      return "rebase";
+    if (says("BISECT_START") == branch) return "bisect";
+  }
+  return {};
+}
+
+}  // namespace billhook::git

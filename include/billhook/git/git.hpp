@@ -1,0 +1,80 @@
+#pragma once
+#include <billhook/core/id.hpp>
+#include <billhook/sys/process.hpp>
+
+namespace billhook::git {
+
+inline std::string branch_ref(std::string_view branch) { return fmt::format("refs/heads/{}", branch); }
+
+/// What git said was wrong, in one line.
+std::string complaint(const sys::Output& output);
+
+/// The git program, run at the top of one checkout. It never looks for a repository above that, and never prompts.
+class Git {
+ public:
+  explicit Git(fs::path dir);
+
+  const fs::path& dir() const { return dir_; }
+  Git with(const std::string& variable, std::string value) const;
+
+  /// For someone else's checkout: takes no lock to refresh the index.
+  Git observing() const { return with("GIT_OPTIONAL_LOCKS", "0"); }
+
+  sys::Spawn spawn(const Strings& args) const;
+
+  /// For commands that change nothing. `read` and `line` fail when git does; `line` drops the final newline.
+  sys::Output attempt(const Strings& args, std::string_view input = {}) const;
+  std::string read(const Strings& args, std::string_view input = {}) const;
+  std::string line(const Strings& args, std::string_view input = {}) const;
+  bool test(const Strings& args) const { return attempt(args).exit.ok(); }
+
+  /// For commands that change something. They run `sys::apart`, and sync objects and refs to disk.
+  sys::Output attempt_write(Strings args, std::string_view input = {}, std::optional<Duration> timeout = {}) const;
+  std::string write(const Strings& args, std::string_view input = {}) const;
+
+  /// Empty when it is not set.
+  std::string config(const std::string& key) const;
+  bool config_flag(const std::string& key) const;
+
+  std::optional<Sha> resolve(const std::string& revision) const;
+  Sha tree_of(const Sha& commit) const { return {line({"rev-parse", commit.text + "^{tree}"})}; }
+  bool is_ancestor(const Sha& older, const Sha& newer) const;
+
+  /// The branch that HEAD is on; empty when it is detached.
+  std::string current_branch() const;
+
+  /// Fails, with the way out, when git does not know whose name to commit in.
+  void require_identity() const;
+
+ private:
+  fs::path dir_;
+  sys::Env env_;
+};
+
+/// One path that differs between two trees. A rename is a deletion and an addition.
+struct Change {
+  char kind = 'M';  ///< A, D, M or T.
+  std::string path;
+};
+std::vector<Change> changes(const Git& git, const Sha& from, const Sha& to);
+
+/// The files to which the change adds a whole set of conflict markers.
+Strings conflict_markers(const Git& git, const Sha& from, const Sha& to);
+
+/// The untracked or ignored files of the checkout that `planned` would overwrite. git itself does not spare ignored
+/// ones.
+Strings collisions(const fs::path& checkout, const std::vector<Change>& planned);
+
+/// A commit for Billhook's own use, on no branch. It needs no identity and is not signed.
+Sha scratch_commit(const Git& git, const Sha& tree, const std::vector<Sha>& parents, const std::string& message);
+
+/// The checkout in which `branch` is checked out, if any.
+std::optional<fs::path> checkout_of(const Git& git, const std::string& branch);
+
+/// "rebase", "merge" and so on, when one is under way in the checkout with that git directory; else empty.
+std::string operation_in(const fs::path& git_dir);
+
+/// "rebase" or "bisect", when one of `branch` is under way in any checkout; else empty.
+std::string operation_on(const fs::path& common, const std::string& branch);
+
+}  // namespace billhook::git

@@ -1,0 +1,60 @@
+#pragma once
+#include <array>
+
+namespace billhook::store {
+
+/// The steps from an empty file to the current format. A step that has been released never changes: add another.
+constexpr std::array<const char*, 1> formats{R"sql(
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE events (seq INTEGER PRIMARY KEY, at BIGINT NOT NULL, event TEXT NOT NULL, ticket TEXT NOT NULL, data TEXT NOT NULL);
+CREATE INDEX events_of_ticket ON events (ticket, seq);
+CREATE TABLE pauses (scope TEXT PRIMARY KEY, until BIGINT, reason TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE tickets (
+  seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, rev INT NOT NULL, title TEXT NOT NULL, body TEXT NOT NULL,
+  status TEXT NOT NULL, role TEXT NOT NULL, priority INT NOT NULL, position BIGINT NOT NULL, defer BIGINT,
+  open_blockers INT NOT NULL DEFAULT 0, attempts INT NOT NULL DEFAULT 0, max_attempts INT,
+  handoffs INT NOT NULL DEFAULT 0, writer TEXT NOT NULL DEFAULT '', parent TEXT NOT NULL, key TEXT UNIQUE,
+  agent TEXT NOT NULL, model TEXT NOT NULL, cap BIGINT, spent BIGINT NOT NULL DEFAULT 0, own_check TEXT NOT NULL,
+  base TEXT NOT NULL, start TEXT NOT NULL, reason TEXT NOT NULL, next TEXT NOT NULL DEFAULT '',
+  results TEXT NOT NULL DEFAULT '{}', created BIGINT NOT NULL, updated BIGINT NOT NULL);
+CREATE INDEX tickets_in_order ON tickets (status, open_blockers, priority, position, defer);
+CREATE TABLE labels (ticket TEXT, label TEXT, PRIMARY KEY (ticket, label)) WITHOUT ROWID;
+CREATE TABLE blockers (ticket TEXT, blocker TEXT, PRIMARY KEY (ticket, blocker)) WITHOUT ROWID;
+CREATE INDEX dependants ON blockers (blocker);
+CREATE TABLE links (ticket TEXT, repo TEXT, other TEXT, PRIMARY KEY (ticket, repo, other)) WITHOUT ROWID;
+CREATE TABLE claims (
+  ticket TEXT PRIMARY KEY, token TEXT NOT NULL, owner TEXT NOT NULL, until BIGINT NOT NULL, kept INT NOT NULL,
+  supervisor TEXT NOT NULL, worker TEXT NOT NULL, keeper TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE notes (
+  seq INTEGER PRIMARY KEY, ticket TEXT NOT NULL, at BIGINT NOT NULL, kind TEXT NOT NULL, author TEXT NOT NULL,
+  text TEXT NOT NULL, attachment TEXT NOT NULL);
+CREATE INDEX notes_of_ticket ON notes (ticket, seq);
+
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY, ticket TEXT NOT NULL, role TEXT NOT NULL, agent TEXT NOT NULL, engine TEXT NOT NULL,
+  model TEXT NOT NULL, session TEXT NOT NULL DEFAULT '', token TEXT NOT NULL, mark TEXT NOT NULL, log TEXT NOT NULL,
+  started BIGINT NOT NULL, ended BIGINT, outcome TEXT NOT NULL DEFAULT '', reserved BIGINT NOT NULL,
+  charged BIGINT NOT NULL DEFAULT 0, metered INT NOT NULL DEFAULT 0);
+CREATE INDEX runs_of_ticket ON runs (ticket, id);
+CREATE INDEX open_runs ON runs (id) WHERE ended IS NULL;
+CREATE TABLE charges (
+  seq INTEGER PRIMARY KEY, at BIGINT NOT NULL, ticket TEXT NOT NULL, run TEXT NOT NULL, role TEXT NOT NULL,
+  agent TEXT NOT NULL, model TEXT NOT NULL, micros BIGINT NOT NULL, total BIGINT NOT NULL, estimated INT NOT NULL,
+  input BIGINT NOT NULL, output BIGINT NOT NULL, cache_read BIGINT NOT NULL, cache_write BIGINT NOT NULL);
+CREATE INDEX charges_in_time ON charges (at);
+
+CREATE TABLE worktrees (
+  ticket TEXT PRIMARY KEY, path TEXT NOT NULL, branch TEXT NOT NULL, base TEXT NOT NULL, base_sha TEXT NOT NULL,
+  state TEXT NOT NULL, port INT NOT NULL) WITHOUT ROWID;
+CREATE TABLE made (
+  ticket TEXT, path TEXT, fingerprint TEXT NOT NULL, private INT NOT NULL, PRIMARY KEY (ticket, path)) WITHOUT ROWID;
+CREATE TABLE receipts (
+  tree TEXT, commands TEXT, place TEXT, at BIGINT NOT NULL, log TEXT NOT NULL,
+  PRIMARY KEY (tree, commands, place)) WITHOUT ROWID;
+CREATE TABLE intents (
+  ticket TEXT PRIMARY KEY, base TEXT NOT NULL, checkout TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
+  head TEXT NOT NULL, gated INT NOT NULL, at BIGINT NOT NULL) WITHOUT ROWID;
+)sql"};
+
+}  // namespace billhook::store

@@ -1,0 +1,85 @@
+#pragma once
+#include <unistd.h>
+#include <billhook/store/formats.hpp>
+#include <billhook/store/project.hpp>
+#include <billhook/sys/keeper.hpp>
+
+namespace billhook {
+
+Project::Project(const fs::path& dir)
+    : repo(git::discover(dir)),
+      config(config::load(repo.main)),
+      git(repo.main),
+      state(repo.common / "billhook"),
+      db(state / "store.sqlite", store::formats) {}
+
+Json event_record(std::int64_t seq, Time at, std::string_view event, const TicketId& ticket, Json data) {
+  data.update({{"seq", seq}, {"at", at}, {"event", event}, {"id", or_null(ticket.text)}});
+  return data;
+}
+
+void Project::transact(const std::function<void()>& work) {
+  if (db.in_transaction()) return work();
+  unannounced_.clear();
+  db.transact(work);
+  run_hooks();
+}
+
+void Project::log(std::string_view event, const TicketId& ticket, Json data) {
+  const auto at = now();
+  db.run("INSERT INTO events (at, event, ticket, data) VALUES (?1, ?2, ?3, ?4)", at, event, ticket, dump(data));
+  if (config.hooks.contains("any") || config.hooks.contains(std::string(event))) {
+    unannounced_.push_back(event_record(db.one<std::int64_t>("SELECT max(seq) FROM events").value_or(0), at, event,
+                                        ticket, std::move(data)));
+  }
+}
+
+void Project::run_hooks() {
+  const auto events = std::exchange(unannounced_, {});
+  if (!sys::env("BILLHOOK_EVENT").empty()) return;  // What a hook does sets off no hooks, so none can loop.
+  for (const auto& event : events) {
+    for (const auto& name : {text_of(event, "event"), std::string("any")}) {
+      const auto hook = config.hooks.find(name);
+      if (hook == config.hooks.end()) continue;
+      const auto ran =
+          sys::capture({.argv = sys::shell(hook->second),
+                        .dir = repo.main,
+                        .env = {{"BILLHOOK_EVENT", text_of(event, "event")}, {sys::mark_variable, std::nullopt}},
+                        .out = STDERR_FILENO},
+                       dump(event) + "\n", config.hook_timeout);
+      if (ran.late) {
+        sys::say(fmt::format("hook.{} was killed after {}; see hook.timeout", name, to_string(config.hook_timeout)));
+      } else if (!ran.exit.ok()) {
+        sys::say(fmt::format("hook.{} {}: {}", name, ran.exit.text(), clip(first_line(ran.err), 200)));
+      }
+    }
+  }
+}
+
+std::string Project::setting(const std::string& name, const std::function<std::string()>& initial) {
+  const auto stored = [&] { return db.one<std::string>("SELECT value FROM settings WHERE name = ?1", name); };
+  if (const auto value = stored()) return *value;
+  db.run("INSERT INTO settings VALUES (?1, ?2) ON CONFLICT DO NOTHING", name, initial());
+  return stored().value_or("");
+}
+
+std::string Project::base() {
+  if (!config.base.empty()) return config.base;
+  return setting("base", [&] {
+    constexpr std::string_view remote = "refs/remotes/origin/";
+    const auto head = first_line(git.attempt({"symbolic-ref", "--quiet", fmt::format("{}HEAD", remote)}).out);
+    if (head.starts_with(remote)) return head.substr(remote.size());
+    auto branch = git.current_branch();
+    if (branch.empty())
+      fail("HEAD is detached, so the base is unknown; switch to a branch, or set base in billhook.toml");
+    if (!git.resolve("HEAD")) fail("the repository has no commit yet; make one with git commit");
+    return branch;
+  });
+}
+
+fs::path Project::new_log(const TicketId& ticket, std::string_view name) const {
+  return state / "logs" / ticket.text /
+         fmt::format("{}-{}-{}", now().time_since_epoch().count(), sys::random_hex(2), name);
+}
+
+}  // namespace billhook

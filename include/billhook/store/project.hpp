@@ -1,0 +1,46 @@
+#pragma once
+#include <billhook/config/config.hpp>
+#include <billhook/git/git.hpp>
+#include <billhook/git/repo.hpp>
+#include <billhook/store/db.hpp>
+
+namespace billhook {
+
+/// A repository with its configuration and its store: all that a command works on.
+class Project {
+ public:
+  /// The project around `dir`.
+  explicit Project(const fs::path& dir);
+
+  const git::Repo repo;
+  const config::Config config;
+  const git::Git git;    ///< In the main checkout.
+  const fs::path state;  ///< The folder of the store, logs, locks and trash.
+  store::Db db;
+
+  /// A transaction. The hooks of the events that it logged run once it has committed.
+  void transact(const std::function<void()>& work);
+
+  /// Logs one of `event_names`. Call it in the transaction that makes the change.
+  void log(std::string_view event, const TicketId& ticket, Json data = Json::object());
+
+  /// The stored setting. If there is none, what `initial` returns is stored for good.
+  std::string setting(const std::string& name, const std::function<std::string()>& initial);
+
+  /// The branch that tickets start from and land on unless they name another.
+  std::string base();
+
+  fs::path lock_file(std::string_view name) const { return state / "locks" / name; }
+
+  /// A path that no other log has.
+  fs::path new_log(const TicketId& ticket, std::string_view name) const;
+
+ private:
+  void run_hooks();
+  std::vector<Json> unannounced_;
+};
+
+/// An event as `billhook log` prints it and a hook reads it.
+Json event_record(std::int64_t seq, Time at, std::string_view event, const TicketId& ticket, Json data);
+
+}  // namespace billhook
