@@ -1,0 +1,1 @@
+#include <billhook/budget/ledger-inl.hpp>

@@ -1,0 +1,47 @@
+#pragma once
+#include <billhook/budget/ledger.hpp>
+
+namespace billhook::budget {
+
+enum class By : std::uint8_t { ticket, agent, model, role, label, day, nothing };
+constexpr std::array<std::string_view, 6> by_names{"ticket", "agent", "model", "role", "label", "day"};
+
+struct Query {
+  By by = By::nothing;
+  Time since;
+  Time until = Time::max();
+  TicketId ticket;  ///< Empty: all.
+};
+
+/// One record for each group, dearest first but days in order. By nothing, exactly one.
+inline std::vector<Json> report(Project& project, const Query& query) {
+  constexpr std::array groups{
+      "c.ticket", "c.agent", "c.model", "c.role", "l.label", "date(c.at / 1000, 'unixepoch', 'localtime')", "''"};
+  const auto group = static_cast<std::size_t>(query.by);
+  auto rows = project.db.query(
+      fmt::format(R"sql(
+    SELECT {}, sum(micros), sum(micros * estimated), count(DISTINCT nullif(run, '')), count(DISTINCT CASE t.status WHEN 'done' THEN t.id END),
+           sum(input), sum(output), sum(cache_read), sum(cache_write)
+    FROM charges c LEFT JOIN tickets t ON t.id = c.ticket {} WHERE at >= ?1 AND at < ?2 AND ?3 IN ('', c.ticket) {})sql",
+                  groups.at(group), query.by == By::label ? "LEFT JOIN labels l ON l.ticket = c.ticket" : "",
+                  query.by == By::nothing
+                      ? ""
+                      : (query.by == By::day ? "GROUP BY 1 ORDER BY 1" : "GROUP BY 1 ORDER BY 2 DESC, 1")),
+      query.since, query.until, query.ticket);
+  std::vector<Json> lines;
+  std::string name;
+  Money usd;
+  Money estimated;
+  Tokens tokens;
+  for (std::int64_t runs = 0, landed = 0; rows.read(name, usd, estimated, runs, landed, tokens.input, tokens.output,
+                                                    tokens.cache_read, tokens.cache_write);) {
+    auto& line = lines.emplace_back(
+        Json{{"usd", usd}, {"estimated", estimated}, {"runs", runs}, {"landed", landed}, {"tokens", tokens}});
+    line["usd_per_landed"] = landed > 0 ? Json(Money{usd.micros / landed}) : Json();
+    if (query.by != By::nothing) line[std::string(by_names.at(group))] = or_null(name);
+    if (query.by == By::ticket) line["id"] = or_null(name);
+  }
+  return lines;
+}
+
+}  // namespace billhook::budget

@@ -1,0 +1,106 @@
+#pragma once
+// The parts of a ticket that a person gives, and what makes each valid.
+#include <billhook/ticket/tickets.hpp>
+
+namespace billhook::ticket {
+
+constexpr std::size_t max_title_bytes = 4096;
+constexpr std::size_t max_body_bytes = std::size_t{4} << 20U;
+
+/// Only what is given changes. For the optional parts of a ticket, "" or "none" takes the value back.
+struct Fields {
+  std::optional<std::string> title;
+  std::optional<std::string> body;
+  std::optional<std::string> status;
+  std::optional<std::string> role;
+  std::optional<std::string> priority;
+  std::optional<std::string> defer;
+  std::optional<std::string> parent;
+  std::optional<std::string> key;
+  std::optional<std::string> agent;
+  std::optional<std::string> model;
+  std::optional<std::string> usd;
+  std::optional<std::string> check;
+  std::optional<std::string> base;
+  std::optional<std::string> from;
+  Strings labels;
+  Strings after;
+  bool draft = false;
+};
+
+namespace detail {
+
+inline bool is_none(std::string_view text) { return trim(text).empty() || lower(trim(text)) == "none"; }
+
+inline std::string or_none(const std::string& text) { return is_none(text) ? "" : text; }
+
+inline std::string checked_text(std::string text, std::size_t limit, std::string_view what) {
+  if (text.size() > limit)
+    fail("the {} is over {} bytes; shorten it, and attach the rest with ticket-note", what, limit);
+  if (contains(text, '\0') || valid_utf8(text) != text) fail("the {} is not UTF-8 text; convert it with iconv", what);
+  return text;
+}
+
+inline std::string checked_line(std::string_view text, std::size_t limit, std::string_view what) {
+  if (trim(text).empty()) fail("the {} is empty; give it a few words", what);
+  auto line = checked_text(std::string(trim(text)), limit, what);
+  std::erase(line, '\r');
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
+/// The rules of git-check-ref-format(1), and no leading dash.
+inline std::string checked_branch(const std::string& name) {
+  const auto odd = [](unsigned char c) { return c <= ' ' || c == 0x7F || contains(std::string_view("~^:?*[\\"), c); };
+  const auto within = [&](const char* part) { return ("/" + name + "/").find(part) != std::string::npos; };
+  if (!name.empty() && (name.starts_with('-') || std::ranges::any_of(name, odd) ||
+                        std::ranges::any_of(std::array{"..", "//", "/.", "./", ".lock/", "@{"}, within))) {
+    fail("'{}' is not a branch name; git branch lists them", clip(name, 60));
+  }
+  return name;
+}
+
+inline std::int64_t parse_priority(const std::string& text) {
+  const auto word = lower(trim(text));
+  const auto priority = parse_integer(word.starts_with('p') ? word.substr(1) : word);
+  if (!priority || *priority < 0 || *priority > 1000)
+    fail("'{}' is not a priority; give a number from 0 (first) to 1000", clip(text, 40));
+  return *priority;
+}
+
+template <class T>
+void sort_unique(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+}  // namespace detail
+
+/// Lays `fields` over `ticket`; labels and blockers add to those it has. Fails for a value that is not valid.
+inline void apply(const Fields& fields, Ticket& ticket, const config::Config& config) {
+  using namespace detail;
+  if (fields.title) ticket.title = checked_line(*fields.title, max_title_bytes, "title");
+  if (fields.body) ticket.body = checked_text(*fields.body, max_body_bytes, "body");
+  if (fields.status) ticket.stored = parse_status(*fields.status);
+  if (fields.draft) ticket.stored = Status::draft;
+  if (fields.role) config.role(ticket.role = config.roles.contains(*fields.role) ? *fields.role : lower(*fields.role));
+  if (fields.priority) ticket.priority = parse_priority(*fields.priority);
+  if (fields.defer) ticket.defer = is_none(*fields.defer) ? std::nullopt : std::optional(parse_time(*fields.defer));
+  if (fields.parent) ticket.parent = is_none(*fields.parent) ? TicketId{} : parse_id(*fields.parent);
+  if (fields.key)
+    ticket.key = is_none(*fields.key) ? std::nullopt : std::optional(checked_text(*fields.key, max_title_bytes, "key"));
+  if (fields.agent) ticket.agent = or_none(*fields.agent);
+  if (fields.model) ticket.model = or_none(*fields.model);
+  if (fields.usd) ticket.cap = is_none(*fields.usd) ? std::nullopt : std::optional(parse_money(*fields.usd));
+  if (fields.check) ticket.check = checked_text(or_none(*fields.check), max_title_bytes, "check");
+  if (fields.base) ticket.base = checked_branch(or_none(*fields.base));
+  if (fields.from) ticket.start = checked_branch(or_none(*fields.from));
+  for (const auto& label : fields.labels) ticket.labels.push_back(checked_line(label, 200, "label"));
+  for (const auto& ids : fields.after) {
+    for (const auto& id : split(ids, ',')) ticket.after.push_back(parse_id(trim(id)));
+  }
+  sort_unique(ticket.labels);
+  sort_unique(ticket.after);
+}
+
+}  // namespace billhook::ticket

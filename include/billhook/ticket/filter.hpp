@@ -1,0 +1,62 @@
+#pragma once
+#include <billhook/ticket/pause.hpp>
+#include <billhook/ticket/tickets.hpp>
+
+namespace billhook::ticket {
+
+/// Which tickets a listing wants. What is empty matches all.
+struct Filter {
+  std::string role;
+  Strings labels;  ///< All of them.
+  Strings words;   ///< All of them, in the id, title, body or labels, in any letter case.
+
+  bool matches(const Ticket& ticket) const {
+    if (!role.empty() && ticket.role != role) return false;
+    if (!std::ranges::all_of(labels, [&](const auto& label) { return contains(ticket.labels, label); })) return false;
+    if (words.empty()) return true;
+    const auto text =
+        fold_case(fmt::format("{}\n{}\n{}\n{}", ticket.id, ticket.title, ticket.body, fmt::join(ticket.labels, "\n")));
+    return std::ranges::all_of(words,
+                               [&](const auto& word) { return text.find(fold_case(word)) != std::string::npos; });
+  }
+};
+
+/// The tickets that may start now, best first.
+inline void poll(Project& project, const Filter& filter, const Visit& visit) {
+  if (!filter.role.empty()) project.config.role(filter.role);
+  const auto stops = pauses(project);
+  if (std::ranges::any_of(stops, [&](const Pause& stop) { return stop.covers_role(filter.role); })) return;
+  each_ready(project, [&](const Ticket& ticket) {
+    return !filter.matches(ticket) ||
+           std::ranges::any_of(stops, [&](const Pause& stop) { return stop.covers_role(ticket.role); }) ||
+           visit(ticket);
+  });
+}
+
+/// The tickets that have one of `statuses` now, oldest first.
+inline void list(Project& project, const std::vector<Status>& statuses, const Filter& filter, const Visit& visit) {
+  const auto wanted = [&](const Ticket& ticket) {
+    return !contains(statuses, ticket.status()) || !filter.matches(ticket) || visit(ticket);
+  };
+  std::vector<Status> stored;
+  std::ranges::transform(statuses, std::back_inserter(stored),
+                         [](Status status) { return is_derived(status) ? Status::ready : status; });
+  if (contains(statuses, Status::active))
+    std::ranges::transform(claimed(project), std::back_inserter(stored), &Ticket::stored);
+  std::ranges::sort(stored);
+  stored.erase(std::unique(stored.begin(), stored.end()), stored.end());
+  each_stored(project, stored, wanted);
+}
+
+/// The statuses that `words` name, each perhaps a list with commas. With none, the open ones, or `all`.
+inline std::vector<Status> statuses_named(const Strings& words, bool all) {
+  std::vector<Status> statuses;
+  for (const auto& word : words) std::ranges::transform(split(word, ','), std::back_inserter(statuses), parse_status);
+  if (!words.empty()) return statuses;
+  for (const auto name : status_names) {
+    if (all || !is_closed(parse_status(name))) statuses.push_back(parse_status(name));
+  }
+  return statuses;
+}
+
+}  // namespace billhook::ticket

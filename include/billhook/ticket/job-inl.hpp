@@ -1,0 +1,102 @@
+#pragma once
+#include <pwd.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+#include <billhook/sys/keeper.hpp>
+#include <billhook/ticket/job.hpp>
+#include <billhook/ticket/pause.hpp>
+
+namespace billhook {
+
+std::optional<EnclosingRun> enclosing_run(Project& project) {
+  const auto id = parse_integer(sys::env("BILLHOOK_RUN"));
+  EnclosingRun found;
+  // The mark tells this store's run from one of the same number in another repository.
+  const bool known = id && project.db
+                               .query("SELECT id, ticket, token FROM runs WHERE id = ?1 AND mark = ?2", *id,
+                                      sys::env(sys::mark_variable))
+                               .read(found.run, found.ticket, found.token);
+  return known ? std::optional(found) : std::nullopt;
+}
+
+std::string owner_name() {
+  if (auto owner = sys::env("BILLHOOK_OWNER"); !owner.empty()) return owner;
+  utsname host{};
+  ::uname(&host);
+  const auto* user = ::getpwuid(::geteuid());
+  return fmt::format("{}@{}", user != nullptr ? user->pw_name : std::to_string(::geteuid()), host.nodename);
+}
+
+void Job::write(const std::function<void()>& work) const {
+  project.transact([&] {
+    if (project.db.run("UPDATE claims SET until = ?3 WHERE ticket = ?1 AND token = ?2", id(), token(),
+                       now() + project.config.lease) == 0)
+      throw Halt(ticket::claim_lost);
+    work();
+  });
+}
+
+void Job::keep_alive() const {
+  const auto until = project.db.one<Time>("SELECT until FROM claims WHERE ticket = ?1 AND token = ?2", id(), token());
+  if (!until || *until < now() + project.config.lease * 9 / 10) write([] {});
+}
+
+namespace ticket {
+namespace detail {
+
+inline void set_holder(Project& project, const TicketId& id, const Token& token, Holder holder,
+                       const sys::ProcessId& process) {
+  constexpr std::array columns{"", "supervisor", "worker", "keeper"};
+  if (holder == Holder::nobody) return;
+  project.db.run(fmt::format("UPDATE claims SET {} = ?3 WHERE ticket = ?1 AND token = ?2",
+                             columns.at(static_cast<std::size_t>(holder))),
+                 id, token, process);
+}
+
+}  // namespace detail
+
+Ask ask_of(const Json& record, bool named, bool force) {
+  Ask ask{.token = {text_of(member(record, "claim"), "token")}, .named = named, .force = force};
+  if (member(record, "rev").is_number_integer()) ask.rev = number_of(record, "rev");
+  if (named) ask.owner = owner_name();
+  return ask;
+}
+
+Token claim(Project& project, const Ticket& ticket, const Ask& ask, Holder holder, bool keep) {
+  auto token = ask.token;
+  const auto until = now() + project.config.lease;
+  if (admit(ticket, ask, now()) == Admission::takes) {
+    if (ticket.status() == Status::ready && !ask.force) halt_if_paused(project, ticket.role);
+    token = {project.setting("epoch", [] { return sys::random_hex(4); }) + sys::random_hex(12)};
+    const auto owner = owner_name();
+    keep |= ticket.stored == Status::ready || (ticket.claim && ticket.hold != Hold::none && ticket.claim->kept);
+    project.db.run("DELETE FROM claims WHERE ticket = ?1", ticket.id);
+    project.db.run("INSERT INTO claims VALUES (?1, ?2, ?3, ?4, ?5, '', '', '')", ticket.id, token, owner, until, keep);
+    if (keep) project.log("claimed", ticket.id, {{"owner", owner}});
+  } else {
+    const auto worker = ticket.claim.value_or(Claim{}).worker;
+    if ((holder == Holder::worker || holder == Holder::supervisor) && sys::life(worker) == sys::Life::alive)
+      throw Halt(busy);
+    project.db.run("UPDATE claims SET until = ?2 WHERE ticket = ?1", ticket.id, until);
+  }
+  detail::set_holder(project, ticket.id, token, holder, sys::self());
+  return token;
+}
+
+void step_back(Project& project, const TicketId& id, const Token& token, Holder holder) {
+  detail::set_holder(project, id, token, holder, {});
+  if (holder == Holder::worker)
+    project.db.run("DELETE FROM claims WHERE ticket = ?1 AND token = ?2 AND kept = 0", id, token);
+}
+
+void release(Project& project, const TicketId& id, const Token& token, std::string_view why) {
+  if (project.db.run("DELETE FROM claims WHERE ticket = ?1 AND token = ?2", id, token) > 0 && !why.empty())
+    project.log("released", id, {{"reason", why}});
+}
+
+void nudge_keeper(const Ticket& ticket) {
+  if (ticket.claim) sys::signal(ticket.claim->keeper, SIGUSR1);
+}
+
+}  // namespace ticket
+}  // namespace billhook

@@ -1,0 +1,61 @@
+#pragma once
+#include <billhook/ticket/admit.hpp>
+#include <billhook/ticket/tickets.hpp>
+
+namespace billhook {
+
+/// The agent's run that this process was started in.
+struct EnclosingRun {
+  RunId run;
+  TicketId ticket;
+  Token token;
+};
+std::optional<EnclosingRun> enclosing_run(Project& project);
+
+/// BILLHOOK_OWNER, or user@host.
+std::string owner_name();
+
+/// One record on its way through one stage.
+struct Job {
+  Project& project;
+  Json record;
+  ticket::Ask ask;  ///< Its token is the one that the job holds.
+  Ticket ticket;    ///< As it was when the job began.
+  std::optional<EnclosingRun> inside;
+
+  const TicketId& id() const { return ticket.id; }
+  const Token& token() const { return ask.token; }
+
+  /// Text comes from the record if it has any, so that a filter can change it.
+  std::string title() const { return text_of(record, "title", ticket.title); }
+  std::string body() const { return text_of(record, "body", ticket.body); }
+
+  /// A transaction that halts `claim-lost` unless the job still holds the claim.
+  void write(const std::function<void()>& work) const;
+
+  /// Halts `claim-lost` likewise, and renews the lease when some of it is used. Cheap enough to call every second.
+  void keep_alive() const;
+};
+
+namespace ticket {
+
+/// What `record` presents.
+Ask ask_of(const Json& record, bool named, bool force);
+
+enum class Holder : std::uint8_t { nobody, supervisor, worker, keeper };
+
+/// Takes or renews the claim as `admit` allows, with this process as its `holder`, and returns the token. A new claim
+/// lasts until handoff if `keep` is set or the ticket was ready. Call in a transaction.
+Token claim(Project& project, const Ticket& ticket, const Ask& ask, Holder holder, bool keep);
+
+/// This process stops being the `holder`, and a claim that was only for its sake ends. Call in a transaction.
+void step_back(Project& project, const TicketId& id, const Token& token, Holder holder);
+
+/// Ends the claim if `token` holds it. Call in a transaction.
+void release(Project& project, const TicketId& id, const Token& token, std::string_view why);
+
+/// Makes the keeper of the ticket's agent look at the store now.
+void nudge_keeper(const Ticket& ticket);
+
+}  // namespace ticket
+}  // namespace billhook

@@ -1,0 +1,40 @@
+#pragma once
+#include <billhook/ticket/notes.hpp>
+
+namespace billhook::ticket {
+
+void to_json(Json& json, const Note& note) {
+  json = {{"kind", note.kind}, {"author", note.author}, {"text", note.text}, {"at", note.at}};
+  if (!note.attachment.empty()) json["attachment"] = note.attachment;
+}
+
+std::string evidence_of(const Halt& halt) {
+  constexpr std::size_t bytes = 8000;
+  const auto tail = halt.log.ends_with(".jsonl") ? "" : sys::read_tail(halt.log, bytes);
+  return fmt::format("{} ({}): {}{}{}", halt.by, halt.code, clip(halt.message, 4 * bytes), tail.empty() ? "" : "\n\n",
+                     tail);
+}
+
+void add_note(Project& project, const TicketId& id, const Note& note) {
+  if (note.text.size() > max_note_bytes) fail("the note is over 1 MiB; attach it as a file");
+  project.db.run("INSERT INTO notes (ticket, at, kind, author, text, attachment) VALUES (?1, ?2, ?3, ?4, ?5, ?6)", id,
+                 note.at, note.kind, note.author, valid_utf8(note.text), note.attachment);
+  if (note.kind == "note") project.log("note", id, {{"author", note.author}, {"text", clip(note.text, 200)}});
+}
+
+std::vector<Note> notes(Project& project, const TicketId& id) {
+  std::vector<Note> found;
+  auto rows =
+      project.db.query("SELECT kind, author, text, attachment, at FROM notes WHERE ticket = ?1 ORDER BY seq", id);
+  for (Note note; rows.read(note.kind, note.author, note.text, note.attachment, note.at);) found.push_back(note);
+  return found;
+}
+
+fs::path keep_attachment(Project& project, const TicketId& id, const fs::path& file) {
+  if (!fs::is_regular_file(file)) fail("cannot attach {}: it is not a file; check the path", file);
+  auto copy = project.state / "attachments" / id.text / sys::random_hex(4) / file.filename();
+  sys::copy_tree(fs::canonical(file), copy);
+  return copy;
+}
+
+}  // namespace billhook::ticket

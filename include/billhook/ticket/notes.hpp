@@ -1,0 +1,30 @@
+#pragma once
+#include <billhook/core/halt.hpp>
+#include <billhook/store/project.hpp>
+
+namespace billhook::ticket {
+
+constexpr std::size_t max_note_bytes = std::size_t{1} << 20U;
+
+struct Note {
+  std::string kind = "note";  ///< Or "evidence": why an attempt fell short.
+  std::string author;
+  std::string text;
+  fs::path attachment;
+  Time at = now();
+};
+void to_json(Json& json, const Note& note);
+
+/// What the next attempt is told of a halt: its message, and the end of its log unless that is a run's own.
+std::string evidence_of(const Halt& halt);
+
+/// Call in a transaction.
+void add_note(Project& project, const TicketId& id, const Note& note);
+
+/// Oldest first.
+std::vector<Note> notes(Project& project, const TicketId& id);
+
+/// Copies `file` into the store's folder, where it outlives the original, and returns the copy.
+fs::path keep_attachment(Project& project, const TicketId& id, const fs::path& file);
+
+}  // namespace billhook::ticket

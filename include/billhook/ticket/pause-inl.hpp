@@ -1,0 +1,59 @@
+#pragma once
+#include <billhook/ticket/pause.hpp>
+
+namespace billhook::ticket {
+
+std::string Pause::text() const {
+  auto what = scope == "all" ? "the queue" : scope;
+  std::ranges::replace(what, ':', ' ');
+  return fmt::format("{} is paused{}{}; billhook resume lifts that", what,
+                     until ? " until " + local_string(*until) : "", reason.empty() ? "" : " (" + reason + ")");
+}
+
+void to_json(Json& json, const Pause& pause) {
+  json = {{"scope", pause.scope}, {"until", or_null(pause.until)}, {"reason", or_null(pause.reason)}};
+}
+
+std::string pause_scope(const config::Config& config, const Strings& roles, const std::string& agent) {
+  if (roles.size() + (agent.empty() ? 0 : 1) > 1) fail("give one role or one agent; repeat the command for more");
+  if (!agent.empty()) return "agent:" + agent;
+  if (roles.empty()) return "all";
+  config.role(roles.front());
+  return "role:" + roles.front();
+}
+
+std::vector<Pause> pauses(Project& project) {
+  std::vector<Pause> found;
+  auto rows = project.db.query("SELECT scope, until, reason FROM pauses WHERE until IS NULL OR until > ?1", now());
+  for (Pause pause; rows.read(pause.scope, pause.until, pause.reason);) found.push_back(pause);
+  return found;
+}
+
+void halt_if_paused(Project& project, const std::string& role) {
+  for (const auto& pause : pauses(project)) {
+    if (pause.covers_role(role)) throw pause.halt();
+  }
+}
+
+void pause(Project& project, const Pause& pause) {
+  project.transact([&] {
+    project.db.run("INSERT INTO pauses VALUES (?1, ?2, ?3) ON CONFLICT (scope) DO UPDATE SET until = ?2, reason = ?3",
+                   pause.scope, pause.until, pause.reason);
+    project.log("paused", {}, pause);
+  });
+}
+
+std::vector<Pause> resume(Project& project, const std::string& scope) {
+  std::vector<Pause> lifted;
+  project.transact([&] {
+    for (const auto& pause : pauses(project)) {
+      if (scope != "all" && pause.scope != scope) continue;
+      project.db.run("DELETE FROM pauses WHERE scope = ?1", pause.scope);
+      project.log("resumed", {}, {{"scope", pause.scope}});
+      lifted.push_back(pause);
+    }
+  });
+  return lifted;
+}
+
+}  // namespace billhook::ticket

@@ -1,0 +1,66 @@
+#pragma once
+#include <billhook/ticket/ticket.hpp>
+
+namespace billhook {
+
+Hold hold_of(const Claim& claim, Time at) {
+  if (claim.until <= at) return Hold::none;
+  bool one_died = false;
+  for (const auto* process : {&claim.supervisor, &claim.worker, &claim.keeper}) {
+    const auto life = sys::life(*process);
+    if (life == sys::Life::alive || (life == sys::Life::unknown && !process->empty())) return Hold::live;
+    one_died |= life == sys::Life::dead;
+  }
+  return one_died ? Hold::none : Hold::leased;
+}
+
+Json to_record(const Ticket& ticket) {
+  Json record(Json::value_t::object);
+  record["id"] = ticket.id;
+  record["rev"] = ticket.rev;
+  record["title"] = ticket.title;
+  record["body"] = ticket.body;
+  record["status"] = to_string(ticket.status());
+  record["role"] = ticket.role;
+  record["priority"] = ticket.priority;
+  record["labels"] = ticket.labels;
+  record["after"] = ticket.after;
+  record["attempts"] = ticket.attempts;
+  for (const auto& [key, text] : {std::pair{"parent", &ticket.parent.text},
+                                  {"check", &ticket.check},
+                                  {"base", &ticket.base},
+                                  {"from", &ticket.start},
+                                  {"reason", &ticket.reason},
+                                  {"next", &ticket.next}}) {
+    if (!text->empty()) record[key] = *text;
+  }
+  if (ticket.key) record["key"] = *ticket.key;
+  if (ticket.defer) record["defer"] = *ticket.defer;
+  if (ticket.cap) record["usd"] = *ticket.cap;
+  if (ticket.spent > Money{}) record["spent"] = ticket.spent;
+  if (!ticket.agent.empty()) record["use"]["agent"] = ticket.agent;
+  if (!ticket.model.empty()) record["use"]["model"] = ticket.model;
+  if (ticket.claim && ticket.hold != Hold::none)
+    record["claim"] = {{"owner", ticket.claim->owner}, {"until", ticket.claim->until}};
+  return record;
+}
+
+Json to_full_record(const Ticket& ticket) {
+  auto record = parse_json(ticket.results);
+  for (const char* key : {"halt", "wish"}) record.erase(key);
+  record.update(to_record(ticket));
+  return record;
+}
+
+void refresh(Json& record, const Ticket& ticket, const Token& token) {
+  auto stored = to_record(ticket);
+  stored.erase("claim");
+  for (const char* key : {"id", "rev", "status", "role", "attempts", "claim", "spent", "reason", "next"})
+    record.erase(key);
+  stored.update(record);
+  record = std::move(stored);
+  if (ticket.claim && ticket.claim->token == token)
+    record["claim"] = {{"token", token}, {"owner", ticket.claim->owner}, {"until", ticket.claim->until}};
+}
+
+}  // namespace billhook

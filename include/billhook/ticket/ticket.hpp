@@ -1,0 +1,89 @@
+#pragma once
+#include <billhook/core/id.hpp>
+#include <billhook/core/money.hpp>
+#include <billhook/core/time.hpp>
+#include <billhook/sys/proc.hpp>
+#include <billhook/ticket/status.hpp>
+
+namespace billhook {
+
+/// A lease on a ticket. Its token is checked by every write.
+struct Claim {
+  Token token;
+  std::string owner;
+  Time until;
+  bool kept = true;           ///< Until `handoff`; otherwise only while one stage runs.
+  sys::ProcessId supervisor;  ///< job-each, if the ticket runs under it.
+  sys::ProcessId worker;      ///< The stage that is working now.
+  sys::ProcessId keeper;      ///< The keeper of its agent.
+};
+
+/// Whether a claim stands in the way of another.
+enum class Hold : std::uint8_t {
+  none,    ///< There is none, it has lapsed, or its holders are dead.
+  leased,  ///< It stands, and no process is known to be working.
+  live,    ///< It stands, and a holder is alive.
+};
+
+Hold hold_of(const Claim& claim, Time at);
+
+struct Ticket {
+  TicketId id;
+  std::int64_t seq = 0;  ///< The order of adding.
+  std::int64_t rev = 1;
+  std::string title;
+  std::string body;
+  Status stored = Status::ready;
+  std::string role = "dev";
+  std::int64_t priority = 2;
+  std::int64_t position = 0;  ///< The order within a priority.
+  std::optional<Time> defer;
+  Strings labels;
+  std::vector<TicketId> after;
+  std::int64_t open_blockers = 0;
+  std::int64_t attempts = 0;
+  std::optional<std::int64_t> max_attempts;
+  std::int64_t handoffs = 0;
+  std::string writer;  ///< The last role that wrote code.
+  TicketId parent;
+  std::optional<std::string> key;
+  std::string agent;
+  std::string model;
+  std::optional<Money> cap;
+  Money spent;
+  std::string check;
+  std::string base;
+  std::string start;           ///< A branch whose commits it starts with.
+  std::string reason;          ///< Why it needs a person,
+  std::string next;            ///< and the command that goes on.
+  std::string results = "{}";  ///< What the stages stored, as JSON text: few readers need it parsed.
+  Time created;
+  Time updated;
+  std::optional<Claim> claim;
+  Hold hold = Hold::none;  ///< As it was when the ticket was loaded.
+
+  Status status(Time at = now()) const {
+    if (is_closed(stored)) return stored;
+    if (hold != Hold::none) return Status::active;
+    if (stored != Status::ready) return stored;
+    if (open_blockers > 0) return Status::blocked;
+    return defer && *defer > at ? Status::deferred : Status::ready;
+  }
+
+  bool is_held_by(const Token& token) const { return claim && claim->token == token; }
+
+  /// What the stage that adds `name` stored last, or null.
+  Json result(std::string_view name) const { return member(parse_json(results), name); }
+};
+
+/// The ticket as a record. Its claim shows no token.
+Json to_record(const Ticket& ticket);
+
+/// The same, with what the stages stored, but for a halt.
+Json to_full_record(const Ticket& ticket);
+
+/// Brings up to date the keys of `record` that the store decides, and adds those that it lacks. The claim shows only if
+/// `token` holds it.
+void refresh(Json& record, const Ticket& ticket, const Token& token);
+
+}  // namespace billhook
