@@ -1,0 +1,119 @@
+#pragma once
+#include <billhook/git/status.hpp>
+#include <billhook/land/intent.hpp>
+#include <billhook/ticket/admit.hpp>
+
+namespace billhook::land {
+namespace detail {
+
+inline std::vector<Intent> intents(Project& project) {
+  std::vector<Intent> found;
+  auto rows = project.db.query("SELECT ticket, base, checkout, old, new, head, gated, at FROM intents");
+  for (Intent i; rows.read(i.ticket, i.base, i.checkout, i.old_tip, i.new_tip, i.head, i.gated, i.at);)
+    found.push_back(i);
+  return found;
+}
+
+/// The ref's lock names the commit that it was to get. If that is ours, so are the locks that were taken with it.
+inline void remove_dead_locks(const Project& project, const Intent& intent) {
+  const auto ref_lock = project.repo.common / (git::branch_ref(intent.base) + ".lock");
+  const auto content = sys::read_file(ref_lock);
+  if (!content || (first_line(*content) != intent.new_tip.text && !content->empty())) return;
+  if (const auto dir = intent.checkout.empty() ? std::nullopt : git::git_dir(intent.checkout)) {
+    for (const char* name : {"HEAD.lock", "index.lock"}) {
+      if (sys::modified(*dir / name) >= intent.at - 1s) fs::remove(*dir / name);
+    }
+  }
+  fs::remove(ref_lock);
+}
+
+/// Takes back the part of the change that reached the base's checkout. A file that is neither old nor new is a
+/// person's.
+inline void repair_checkout(const Intent& intent) {
+  const auto dir = intent.checkout.empty() ? std::nullopt : git::git_dir(intent.checkout);
+  const git::Git git(intent.checkout);
+  if (!dir || git.current_branch() != intent.base || git.resolve("HEAD") != intent.old_tip) return;
+  const auto planned = git::changes(git, intent.old_tip, intent.new_tip);
+  Strings paths;
+  std::ranges::transform(planned, std::back_inserter(paths), &git::Change::path);
+  const git::PrivateIndex disk(git, *dir);
+  disk.git().write({"read-tree", intent.new_tip.text});
+  git::stage(disk.git(), paths);
+  std::set<std::string> theirs;
+  for (const auto& change : git::changes(git, intent.new_tip, disk.write_tree())) {
+    if (change.kind != 'D') theirs.insert(change.path);
+  }
+  Strings added;
+  Strings replaced;
+  for (const auto& [kind, path] : planned) {
+    if (!theirs.contains(path)) (kind == 'A' ? added : replaced).push_back(path);
+  }
+  for (const auto& path : added) {
+    if (std::error_code gone; !fs::is_directory(fs::symlink_status(intent.checkout / path)))
+      fs::remove(intent.checkout / path, gone);
+  }
+  if (!added.empty()) git.write({"update-index", "--force-remove", "-z", "--stdin"}, terminated(added, '\0'));
+  if (!replaced.empty())
+    git.write({"--literal-pathspecs", "restore", "--source=HEAD", "--staged", "--worktree", "--pathspec-from-file=-",
+               "--pathspec-file-nul"},
+              terminated(replaced, '\0'));
+}
+
+}  // namespace detail
+
+fs::path lock_file(const Project& project, const std::string& base) {
+  return project.lock_file("land-" + digest(base));
+}
+
+void declare(Project& project, const Intent& i) {
+  project.db.run("INSERT INTO intents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", i.ticket, i.base, i.checkout, i.old_tip,
+                 i.new_tip, i.head, i.gated, i.at);
+}
+
+void halt_if_landing(Project& project, const TicketId& id) {
+  if (project.db.one<bool>("SELECT 1 FROM intents WHERE ticket = ?1", id))
+    throw Halt(ticket::busy, "it is landing at this moment; try again");
+}
+
+bool conclude(Project& project, const Intent& intent, bool died) {
+  if (died) detail::remove_dead_locks(project, intent);
+  const auto tip = project.git.resolve(git::branch_ref(intent.base));
+  const bool landed = tip && project.git.is_ancestor(intent.new_tip, *tip);
+  if (died && !landed) detail::repair_checkout(intent);
+  project.transact([&] {
+    project.db.run("DELETE FROM intents WHERE ticket = ?1", intent.ticket);
+    if (!landed) return;
+    const auto ticket = ticket::load(project, intent.ticket);
+    ticket::store_result(project, ticket.id, "land", intent.result());
+    ticket::store_result(project, ticket.id, "halt", nullptr);
+    project.log("landed", ticket.id, {{"title", ticket.title}, {"base", intent.base}, {"sha", intent.new_tip}});
+    ticket::move(project, ticket, {Status::done, ticket.role});
+  });
+  return landed;
+}
+
+void recover_base(Project& project, const std::string& base) {
+  for (const auto& intent : detail::intents(project)) {
+    if (intent.base == base) conclude(project, intent, true);
+  }
+}
+
+bool recover(Project& project, const TicketId& id) {
+  const auto base = project.db.one<std::string>("SELECT base FROM intents WHERE ticket = ?1", id);
+  if (!base) return false;
+  const auto lock = sys::Lock::attempt(lock_file(project, *base), 2s);
+  if (!lock) return false;
+  recover_base(project, *base);
+  return ticket::load(project, id).stored == Status::done;
+}
+
+std::vector<TicketId> recover_all(Project& project) {
+  std::vector<TicketId> landed;
+  for (const auto& intent : detail::intents(project)) {
+    if (!sys::Lock::held(lock_file(project, intent.base)) && recover(project, intent.ticket))
+      landed.push_back(intent.ticket);
+  }
+  return landed;
+}
+
+}  // namespace billhook::land

@@ -1,0 +1,47 @@
+#pragma once
+// A landing that is under way.
+//
+// The intent is stored, under the base's lock and the ticket's token, before the base moves, and removed in the
+// transaction that marks the ticket done. So one whose lock is free belongs to a landing that died, and git alone tells
+// how far that got.
+#include <billhook/sys/lock.hpp>
+#include <billhook/ticket/tickets.hpp>
+
+namespace billhook::land {
+
+struct Intent {
+  TicketId ticket;
+  std::string base;
+  fs::path checkout;  ///< Where the base is checked out; empty if nowhere.
+  Sha old_tip;        ///< Empty when only the remote has the base.
+  Sha new_tip;
+  Sha head;  ///< The tip of the ticket's branch.
+  bool gated = false;
+  Time at = now();
+
+  Json result() const {
+    return {{"base", base}, {"sha", new_tip}, {"old", or_null(old_tip.text)}, {"head", head}, {"gated", gated}};
+  }
+};
+
+/// The lock that one landing on `base` at a time holds.
+fs::path lock_file(const Project& project, const std::string& base);
+
+/// Call in a transaction.
+void declare(Project& project, const Intent& intent);
+void halt_if_landing(Project& project, const TicketId& id);
+
+/// Ends the intent. If the base has its commit, the ticket is done, and this returns true; if not, whatever the landing
+/// left half done is undone. The caller holds the base's lock.
+bool conclude(Project& project, const Intent& intent, bool died);
+
+/// Concludes the dead intents on `base`. The caller holds its lock.
+void recover_base(Project& project, const std::string& base);
+
+/// Concludes the ticket's intent if it is dead, and says whether it had landed.
+bool recover(Project& project, const TicketId& id);
+
+/// Concludes every dead intent, and returns the tickets that had landed.
+std::vector<TicketId> recover_all(Project& project);
+
+}  // namespace billhook::land

@@ -1,0 +1,40 @@
+#pragma once
+// How a ticket's branch stands to its base.
+#include <billhook/worktree/worktrees.hpp>
+
+namespace billhook::worktree {
+
+constexpr HaltCode base_dirty{"base-dirty", Kind::later,
+                              "the base is being rebased or bisected, or a person's files are in the way"};
+constexpr HaltCode no_change{"no-change", Kind::person, "nothing differs from the base"};
+
+/// The ticket whose branch `base` is, when tickets are stacked.
+std::optional<Ticket> ticket_below(Project& project, const std::string& base);
+
+/// `base`, or, if that is the branch of a ticket that is done, where that ticket landed.
+std::string effective_base(Project& project, std::string base);
+
+/// The newest commit of `base`: the remote's, if the local branch only lags behind it. Nothing if neither exists.
+std::optional<Sha> base_tip(const Project& project, const std::string& base);
+
+void halt_if_base_busy(const Project& project, const std::string& base);
+
+/// Where `head` left its base: the recorded commit, or a later one that it has since merged or been rebased on.
+Sha fork_point(Project& project, const Worktree& worktree, const Sha& head);
+
+/// A ticket's own work.
+struct Span {
+  Worktree worktree;
+  Sha fork;
+  Sha head;
+};
+
+/// From the fork point to the tip of the ticket's branch, which need have no worktree. Halts if there is no branch.
+Span span_of(Project& project, const TicketId& id);
+
+enum class Fate : std::uint8_t { empty, unlanded, landed };
+
+/// Whether the base has all of the branch's work, by whatever kind of merge and whoever's hand.
+Fate fate_of(Project& project, const Span& span);
+
+}  // namespace billhook::worktree

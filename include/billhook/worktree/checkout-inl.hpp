@@ -1,0 +1,128 @@
+#pragma once
+#include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/salvage.hpp>
+
+namespace billhook::worktree {
+namespace detail {
+
+inline std::vector<fs::path> entries_of(const fs::path& dir) {
+  std::error_code none;
+  return {fs::directory_iterator(dir, none), fs::directory_iterator()};
+}
+
+inline void copy_index(const fs::path& from, const fs::path& to) {
+  fs::copy_file(from, to, fs::copy_options::overwrite_existing);
+  fs::last_write_time(to, fs::last_write_time(from));  // By this git knows which entries it cannot trust.
+}
+
+/// Whether the checkout's index and files are all there is to it.
+inline bool is_plain(const fs::path& path, const fs::path& git_dir) {
+  const auto is_special = [](const fs::path& file) {
+    return file.filename() == "modules" || file.filename().native().starts_with("sharedindex.");
+  };
+  return sys::present(git_dir / "index") && !sys::present(git_dir / "info/sparse-checkout") &&
+         !sys::present(path / ".gitmodules") && std::ranges::none_of(entries_of(git_dir), is_special);
+}
+
+inline void clean(const Project& project, const fs::path& path) {
+  Strings args{"clean", "-ffdxq"};
+  for (const auto& cache : project.config.worktree.caches) args.push_back("--exclude=" + cache);
+  const git::Git git(path);
+  if (git.attempt_write(args).exit.ok()) return;
+  sys::capture({.argv = {"find", path, "-type", "d", "-exec", "chmod", "u+rwx", "{}",
+                         "+"}});  // Some tools leave read-only folders.
+  git.write(args);
+}
+
+/// Turns the empty checkout at `path` into a full one, with the files of `spare`.
+inline void fill_from(const Project& project, const fs::path& spare, const fs::path& path) {
+  const auto git_dir = git::git_dir(path).value_or("");
+  fs::copy_file(path / ".git", spare / "files/.git", fs::copy_options::overwrite_existing);
+  fs::rename(path, spare / "empty");
+  fs::rename(spare / "files", path);
+  copy_index(spare / "index", git_dir / "index");
+  const git::Git git(path);
+  if (!git.attempt_write({"read-tree", "-u", "--reset", "HEAD"})
+           .exit.ok()) {  // Its objects may have been pruned since.
+    fs::remove(git_dir / "index");
+    git.write({"read-tree", "-u", "--reset", "HEAD"});
+  }
+  clean(project, path);
+  sys::remove_tree(spare);
+}
+
+/// Takes a spare out of everyone else's sight. The caller holds the registry's lock.
+inline std::optional<fs::path> take_spare(const Project& project, const fs::path& spares, const std::string& revision) {
+  const auto found = entries_of(spares);
+  if (found.empty() || project.git.config_flag("core.sparseCheckout")) return std::nullopt;
+  auto taken = doomed_dir(project) / sys::random_hex(6);
+  sys::move_tree(found.front(), taken);
+  // Attributes decide what a file looks like on disk, and git rewrites only files whose content differs.
+  const git::PrivateIndex index(project.git, project.repo.common, taken / "index");
+  if (sys::present(taken / "files") &&
+      index.git().test({"diff-index", "--cached", "--quiet", revision, "--", ":(glob)**/.gitattributes"}))
+    return taken;
+  sys::remove_tree(taken);
+  return std::nullopt;
+}
+
+}  // namespace detail
+
+sys::Lock lock_registry(const Project& project) { return sys::Lock::wait(project.lock_file("registry")); }
+
+fs::path spares_dir(const Project& project) { return root(project) / ".spares"; }
+
+fs::path doomed_dir(const Project& project) { return root(project) / ".doomed"; }
+
+bool has_spare(const fs::path& spares) { return !detail::entries_of(spares).empty(); }
+
+bool add_checkout(const Project& project, const fs::path& path, const Strings& how, const std::string& revision,
+                  const fs::path& spares) {
+  std::optional<fs::path> spare;
+  {
+    const auto registry = lock_registry(project);
+    if (const auto ignore = path.parent_path() / ".gitignore"; !sys::present(path.parent_path()))
+      sys::write_file(ignore, "*\n");  // It may be inside a checkout.
+    spare = detail::take_spare(project, spares, how.empty() ? git::branch_ref(revision) : revision);
+    Strings args{"worktree", "add", "--quiet", "--no-checkout"};
+    args.insert(args.end(), how.begin(), how.end());
+    args.insert(args.end(), {"--", path, revision});
+    project.git.write(args);
+  }
+  const git::Git git(path);
+  if (spare) {
+    detail::fill_from(project, *spare, path);
+  } else {
+    git.write({"read-tree", "-u", "--reset", "--no-recurse-submodules", "HEAD"});
+  }
+  const auto head = git.line({"rev-parse", "HEAD"});
+  const auto hook = git.attempt_write(
+      {"hook", "run", "--ignore-missing", "post-checkout", "--", std::string(head.size(), '0'), head, "1"});
+  if (!hook.exit.ok()) sys::say(fmt::format("the post-checkout hook failed in {}: {}", path, git::complaint(hook)));
+  return spare.has_value();
+}
+
+void remove_checkout(const Project& project, const fs::path& path, const fs::path& spares, std::int64_t limit) {
+  const auto git_dir = own_git_dir(project, path);
+  const auto has_room = [&] { return !spares.empty() && std::ssize(detail::entries_of(spares)) < limit; };
+  const bool recyclable =
+      git_dir && has_room() && path.parent_path() == root(project) && detail::is_plain(path, *git_dir);
+  const auto doomed = path.parent_path() / doomed_dir(project).filename() / sys::random_hex(6);
+  fs::create_directories(doomed);
+  if (recyclable) {
+    detail::clean(project, path);
+    detail::copy_index(*git_dir / "index", doomed / "index");
+  }
+  {
+    const auto registry = lock_registry(project);
+    if (sys::present(path)) fs::rename(path, doomed / "files");
+    if (registration_of(project, path)) project.git.write({"worktree", "remove", "--force", "--force", "--", path});
+    if (recyclable && has_room()) {
+      fs::remove(doomed / "files/.git");
+      return sys::move_tree(doomed, spares / doomed.filename());
+    }
+  }
+  sys::remove_tree(doomed);
+}
+
+}  // namespace billhook::worktree

@@ -1,0 +1,29 @@
+#pragma once
+// Making and removing checkouts, and recycling them as spares.
+//
+// A spare is a folder with the files and the index of a former checkout, and nothing else: git does not know it, so no
+// HEAD, reflog or setting of its last ticket survives. A checkout made from one writes only the files that differ.
+#include <billhook/worktree/worktrees.hpp>
+
+namespace billhook::worktree {
+
+/// The lock around fetching, and adding and removing worktrees, which fail when git does two at once.
+sys::Lock lock_registry(const Project& project);
+
+/// Where the spares for tickets are kept.
+fs::path spares_dir(const Project& project);
+bool has_spare(const fs::path& spares);
+
+/// Makes a checkout of `revision` at `path`, from one of `spares` if it can, and says whether it did. `how` is for
+/// git-worktree(1): --detach, or -b NAME, or nothing. A failing post-checkout hook is only reported.
+bool add_checkout(const Project& project, const fs::path& path, const Strings& how, const std::string& revision,
+                  const fs::path& spares);
+
+/// Removes a checkout whose work is safe, or what is left of one, and git's record of it. It is kept in `spares` if
+/// that is not empty and has fewer than `limit`.
+void remove_checkout(const Project& project, const fs::path& path, const fs::path& spares = {}, std::int64_t limit = 0);
+
+/// Where a checkout waits while it is deleted, so that a half-deleted one is never taken for work.
+fs::path doomed_dir(const Project& project);
+
+}  // namespace billhook::worktree

@@ -1,0 +1,208 @@
+#pragma once
+#include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/furnish.hpp>
+#include <billhook/worktree/plan.hpp>
+#include <billhook/worktree/stack.hpp>
+#include <billhook/worktree/warnings.hpp>
+
+namespace billhook::worktree {
+
+/// Gives a ticket its worktree, by the plan that the facts call for. It destroys nothing without salvaging it.
+class Cutter {
+ public:
+  Cutter(const Job& job, bool restart)
+      : job_(job),
+        project_(job.project),
+        restart_(restart),
+        known_(find(project_, job.id())),
+        worktree_(known_.value_or(Worktree{job.id()})) {
+    if (!known_) worktree_.branch = project_.config.worktree.prefix + job.id().text;
+    if (!known_ || known_->state == Worktree::State::dropped) worktree_.path = root(project_) / job.id().text;
+    if (!known_ || restart)
+      worktree_.base = effective_base(project_, job.ticket.base.empty() ? project_.base() : job.ticket.base);
+  }
+
+  Json cut() {
+    fetch();
+    auto plan = choose_plan(facts());
+    refuse(plan);
+    if (plan == Plan::reuse) {
+      Made made(project_, worktree_);
+      copy_in(project_, worktree_, made);
+      job_.write([&] { made.save(project_, job_.id()); });
+    } else if (!make(plan) && plan == Plan::spare) {
+      plan = Plan::fresh;
+    }
+    catch_up();
+    follow_below(project_, worktree_);
+    worktree_.state = Worktree::State::cut;
+    job_.write([&] { save(project_, worktree_); });
+    return {{"path", worktree_.path},
+            {"branch", worktree_.branch},
+            {"base", worktree_.base},
+            {"base_sha", worktree_.base_sha},
+            {"plan", to_string(plan)}};
+  }
+
+ private:
+  std::string remote_ref() const { return "refs/remotes/origin/" + worktree_.branch; }
+
+  /// A remote that cannot be reached is no reason not to work.
+  void fetch() const {
+    if (!project_.config.worktree.fetch || project_.git.config("remote.origin.url").empty()) return;
+    Strings args{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin"};
+    // A pattern, since a plain name that the remote lacks fails the whole fetch.
+    for (const auto& branch : {effective_base(project_, worktree_.base), worktree_.branch})
+      args.push_back(fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", branch));
+    const auto registry = lock_registry(project_);
+    if (const auto fetched = project_.git.attempt_write(args, {}, 1min); !fetched.exit.ok()) {
+      sys::say(fmt::format("{}: going on without fetching origin: {}", job_.id(), git::complaint(fetched)));
+    }
+  }
+
+  Facts facts() {
+    using Folder = Facts::Folder;
+    using Remote = Facts::Remote;
+    tip_ = project_.git.resolve(worktree_.ref());
+    remote_ = restart_ ? std::nullopt : project_.git.resolve(remote_ref());
+    if (remote_ &&
+        remote_->text == project_.db.one<std::string>("SELECT value FROM settings WHERE name = ?1", abandoned_key()))
+      remote_.reset();
+    Facts found{.branch = tip_.has_value(), .spare = has_spare(spares_dir(project_)), .restart = restart_};
+    if (remote_ && tip_ && project_.git.is_ancestor(*remote_, *tip_)) {
+      found.remote = Remote::contained;
+    } else if (remote_) {
+      found.remote = !tip_ || project_.git.is_ancestor(*tip_, *remote_) ? Remote::ahead : Remote::diverged;
+    }
+    if (found.remote != Remote::ahead) remote_.reset();
+    if (!sys::present(worktree_.path) || (fs::is_directory(worktree_.path) && fs::is_empty(worktree_.path)))
+      return found;
+    if (!known_ || known_->state == Worktree::State::dropped) {
+      found.folder = Folder::foreign;
+    } else if (known_->state == Worktree::State::cutting) {
+      found.folder = Folder::half_cut;
+    } else {
+      found.folder = own_git_dir(project_, worktree_.path) ? Folder::sound : Folder::broken;
+    }
+    return found;
+  }
+
+  /// Names the remote commit that a restart left behind, so that it does not count as diverged work.
+  std::string abandoned_key() const { return "abandoned:" + job_.id().text; }
+
+  void refuse(Plan plan) const {
+    if (plan == Plan::refuse_foreign)
+      throw Halt(foreign, fmt::format("{} is in the way, and Billhook did not make it; move it aside", worktree_.path));
+    if (plan == Plan::refuse_broken) require(job_);
+    if (plan == Plan::refuse_diverged) {
+      throw Halt(diverged,
+                 fmt::format("{0} and origin/{0} have diverged; merge them, or start over with wt-cut --restart {1}",
+                             worktree_.branch, job_.id()));
+    }
+  }
+
+  Sha base_commit() const {
+    halt_if_below_unstarted(project_, worktree_.base);
+    halt_if_base_busy(project_, worktree_.base);
+    if (const auto tip = base_tip(project_, effective_base(project_, worktree_.base))) return *tip;
+    if (!project_.git.resolve("HEAD")) fail("the repository has no commit yet; make one with git commit");
+    fail(
+        "the base branch '{}' does not exist; create it, or name another with base in billhook.toml or ticket-set "
+        "--base",
+        worktree_.base);
+  }
+
+  Sha start_commit(const Sha& base) const {
+    const auto& start = job_.ticket.start;
+    if (remote_) return *remote_;
+    if (start.empty()) return base;
+    if (const auto tip = base_tip(project_, start)) return *tip;
+    fail("the branch '{}' to start from does not exist; name another with ticket-set --from", start);
+  }
+
+  /// Salvages and removes what is left of an earlier checkout, and for a restart the branch too.
+  void clear_away() {
+    const auto registration = registration_of(project_, worktree_.path);
+    if (!registration && !sys::present(worktree_.path) && !(restart_ && tip_)) return;
+    if (registration && !sys::present(*registration / "index") && own_git_dir(project_, worktree_.path)) {
+      worktree_.git().attempt_write({"read-tree", "HEAD"});  // It died while checking out.
+    }
+    const auto saved = salvage(project_, worktree_, stake_in(project_, worktree_),
+                               restart_ ? "wt-cut --restart" : "cut again", restart_ && tip_);
+    if (saved)
+      sys::say(fmt::format("{0}: what was there is salvaged; wt-restore --number {1} {0} puts it back", job_.id(),
+                           saved->number));
+    remove_checkout(project_, worktree_.path);
+    if (!restart_ || !tip_) return;
+    if (const auto elsewhere = git::checkout_of(project_.git, worktree_.branch))
+      fail("{} is checked out in {}; switch away from it there", worktree_.branch, *elsewhere);
+    project_.git.write({"update-ref", "-d", worktree_.ref(), tip_->text});
+    tip_.reset();
+    const auto left = project_.git.resolve(remote_ref());
+    job_.write([&] {
+      if (left)
+        project_.db.run("INSERT INTO settings VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = ?2",
+                        abandoned_key(), *left);
+      project_.db.run("UPDATE runs SET session = '' WHERE ticket = ?1",
+                      job_.id());  // The conversation starts over too.
+      for (const char* key : {"agent", "commit", "gate", "patch"})
+        ticket::store_result(project_, job_.id(), key, nullptr);
+    });
+  }
+
+  /// Says whether it used a spare.
+  bool make(Plan plan) {
+    const auto base = base_commit();
+    const auto start = start_commit(base);
+    if (worktree_.base_sha.empty()) worktree_.base_sha = base;
+    clear_away();
+    if (const auto head = tip_.value_or(start); !known_ || !tip_) {
+      worktree_.base_sha = base;
+      worktree_.base_sha = fork_point(project_, worktree_, head);
+    }
+    worktree_.state = Worktree::State::cutting;
+    job_.write([&] {
+      forget(project_, job_.id());
+      save(project_, worktree_);
+    });
+    sys::progress(fmt::format("{}: cutting {} ({})", job_.id(), worktree_.path, to_string(plan)));
+    const bool recycled = tip_ ? add_checkout(project_, worktree_.path, {}, worktree_.branch, spares_dir(project_))
+                               : add_checkout(project_, worktree_.path, {"--no-track", "-b", worktree_.branch},
+                                              start.text, spares_dir(project_));
+    catch_up();
+    Made made(project_, worktree_);
+    try {
+      furnish(job_, worktree_, made);
+    } catch (const Halt&) {
+      job_.write([&] { made.save(project_, job_.id()); });
+      throw;
+    }
+    if (!made.empty()) job_.write([&] { made.save(project_, job_.id()); });
+    warn_of_surprises(project_, worktree_);
+    return recycled;
+  }
+
+  /// Takes in the commits that someone pushed to the ticket's branch.
+  void catch_up() {
+    const auto remote = std::exchange(remote_, {});
+    if (!remote || !tip_ || worktree_.git().current_branch() != worktree_.branch) return;
+    if (const auto merged = worktree_.git().attempt_write(
+            {"merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", remote->text});
+        !merged.exit.ok()) {
+      throw Halt(
+          diverged,
+          fmt::format("origin/{} has new commits, and uncommitted work in {} is in their way; commit it and merge",
+                      worktree_.branch, worktree_.path));
+    }
+  }
+
+  const Job& job_;
+  Project& project_;
+  bool restart_;
+  std::optional<Worktree> known_;
+  Worktree worktree_;
+  std::optional<Sha> tip_;     ///< Of the ticket's branch.
+  std::optional<Sha> remote_;  ///< Of the remote's, if that is ahead.
+};
+
+}  // namespace billhook::worktree

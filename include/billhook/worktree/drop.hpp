@@ -1,0 +1,85 @@
+#pragma once
+#include <billhook/worktree/base.hpp>
+#include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/furnish.hpp>
+#include <billhook/worktree/salvage.hpp>
+
+namespace billhook::worktree {
+
+constexpr HaltCode unsaved{"unsaved", Kind::person, "the worktree has work that no branch holds"};
+
+struct DropOptions {
+  bool force = false;  ///< Salvage work that no branch holds, instead of halting.
+  bool dry_run = false;
+};
+
+namespace detail {
+
+/// The tip of the ticket's branch if the base has all of it and nobody else stands on it.
+inline std::optional<Sha> spent_branch(Project& project, const Worktree& worktree) {
+  const auto tip = project.git.resolve(worktree.ref());
+  if (!tip || git::checkout_of(project.git, worktree.branch).value_or(worktree.path) != worktree.path)
+    return std::nullopt;
+  return fate_of(project, {worktree, fork_point(project, worktree, *tip), *tip}) == Fate::unlanded ? std::nullopt : tip;
+}
+
+inline bool is_recyclable(const Stake& stake) {
+  return stake.seen && stake.unsaved.empty() && stake.seen->index.hidden.empty() && !stake.seen->index.sparse &&
+         stake.seen->index.submodules.empty();
+}
+
+}  // namespace detail
+
+/// Removes the job's worktree, and its branch if that has landed. Says what went, or with `dry_run` what would.
+inline Json drop(const Job& job, DropOptions options) {
+  auto& project = job.project;
+  Json result{{"path", nullptr},
+              {"branch", nullptr},
+              {"unsaved", Json::array()},
+              {"trashed", Json::array()},
+              {"salvage", nullptr}};
+  if (options.dry_run) result["dry_run"] = true;
+  auto worktree = find(project, job.id());
+  if (!worktree) return result;
+  const bool has_checkout = worktree->state != Worktree::State::dropped;
+  auto stake = has_checkout ? stake_in(project, *worktree) : Stake{};
+  const auto registration = has_checkout ? registration_of(project, worktree->path) : std::nullopt;
+  if (registration && sys::present(*registration / "locked"))
+    stake.unsaved.emplace_back("a lock made with git worktree lock");
+  const auto spent = detail::spent_branch(project, *worktree);
+  if (has_checkout) result["path"] = worktree->path;
+  if (spent) result["branch"] = worktree->branch;
+  result["unsaved"] = stake.unsaved;
+  result["trashed"] = stake.loose;
+  if (!stake.unsaved.empty() && !options.force) {
+    const auto forced = fmt::format("wt-drop --force {}", job.id());
+    throw Halt(unsaved,
+               fmt::format("its worktree has work that no branch holds ({}); commit it, or salvage and drop it with {}",
+                           some_of(stake.unsaved), forced))
+        .with_next(forced)
+        .with_result(options.dry_run ? result : Json());
+  }
+  if (options.dry_run) return result;
+
+  if (has_checkout) {
+    if (stake.seen && !project.config.worktree.teardown.empty()) {
+      salvage(project, *worktree, {stake.seen, stake.unsaved}, "before teardown");
+      tear_down(job, *worktree);
+      stake = stake_in(project, *worktree);
+    }
+    job.keep_alive();
+    if (const auto saved = salvage(project, *worktree, stake, "wt-drop")) result["salvage"] = saved->number;
+    remove_checkout(project, worktree->path, spares_dir(project),
+                    detail::is_recyclable(stake) ? project.config.worktree.spares : 0);
+  }
+  if (spent) project.git.write({"update-ref", "-d", worktree->ref(), spent->text});
+  worktree->state = Worktree::State::dropped;
+  job.write([&] {
+    forget(project, job.id());
+    if (!spent) save(project, *worktree);
+    ticket::store_result(project, job.id(), "wt", nullptr);
+  });
+  return result;
+}
+
+}  // namespace billhook::worktree

@@ -1,0 +1,218 @@
+#pragma once
+#include <unistd.h>
+#include <billhook/worktree/salvage.hpp>
+
+namespace billhook::worktree {
+namespace detail {
+
+constexpr std::string_view salvage_refs = "refs/billhook/salvage/";
+
+/// Whether any repository under `modules` has a commit that no remote or tag has.
+inline bool has_own_commits(const fs::path& modules) {
+  std::error_code none;
+  for (fs::recursive_directory_iterator at(modules, none), end; at != end; ++at) {
+    if (at->path().filename() != "objects" || !sys::present(at->path().parent_path() / "HEAD")) continue;
+    at.disable_recursion_pending();
+    const auto dir = at->path().parent_path();
+    const auto own = git::Git(dir)
+                         .with("GIT_DIR", dir)
+                         .with("GIT_WORK_TREE", dir)
+                         .attempt({"rev-list", "-1", "--all", "--not", "--remotes", "--tags"});
+    if (!own.exit.ok() || !own.out.empty()) return true;
+  }
+  return false;
+}
+
+/// git on a worktree's HEAD and index, whether or not it has a folder.
+inline git::Git registered_git(const fs::path& registration) {
+  return git::Git(registration).with("GIT_DIR", registration);
+}
+
+/// Work that only git's record of a vanished worktree still holds.
+inline Strings unsaved_in(const Project& project, const Worktree& worktree, const fs::path& registration) {
+  const auto git = registered_git(registration);
+  const auto head = git.resolve("HEAD");
+  const auto tip = project.git.resolve(worktree.ref());
+  Strings unsaved;
+  if (head && head != tip && git.current_branch().empty()) unsaved.emplace_back("a detached HEAD");
+  if (head && sys::present(registration / "index") && !git.test({"diff-index", "--cached", "--quiet", "HEAD", "--"}))
+    unsaved.emplace_back("staged changes");
+  return unsaved;
+}
+
+inline std::optional<Sha> salvage_commit(const Project& project, const Worktree& worktree, const Stake& stake,
+                                         std::string_view reason) {
+  const auto registration = registration_of(project, worktree.path);
+  const auto tip = project.git.resolve(worktree.ref());
+  auto head = registration ? registered_git(*registration).resolve("HEAD") : std::nullopt;
+  if (!head) head = tip ? tip : project.git.resolve(worktree.base_sha.text);
+  if (!head) fail("{} has no commit to hang its salvage on; move the folder aside by hand", worktree.path);
+  auto index = project.git.tree_of(*head);
+  if (registration && sys::present(*registration / "index") && (!stake.seen || stake.seen->unmerged.empty())) {
+    index = git::PrivateIndex(registered_git(*registration), *registration, *registration / "index").write_tree();
+  }
+  std::vector parents{*head, git::scratch_commit(project.git, index, {*head}, "index")};
+  if (tip && tip != head) parents.push_back(*tip);
+  return git::scratch_commit(project.git, stake.seen ? snapshot(worktree, *stake.seen) : index, parents,
+                             std::string(reason));
+}
+
+inline void fill_trash(const Project& project, const Worktree& worktree, const Stake& stake, const Salvage& saved) {
+  sys::write_file(saved.trash / "reason", saved.reason + "\n");
+  if (const auto registration = registration_of(project, worktree.path); stake.modules && registration) {
+    sys::copy_tree(*registration / "modules", saved.trash / "modules");
+    if (::syncfs(sys::open_file(saved.trash, O_RDONLY).get()) != 0)
+      sys::fail_errno(fmt::format("cannot write {}", saved.trash));
+  }
+  for (const auto& path : stake.loose) {
+    if (path == ".") {
+      sys::move_tree(worktree.path, saved.trash / "files");
+    } else if (sys::present(worktree.path / path)) {
+      sys::move_tree(worktree.path / path, saved.trash / "files" / path);
+    }
+  }
+}
+
+/// Makes each submodule's .git file name the repository that was put back for it.
+inline void reconnect_submodules(const fs::path& checkout, const fs::path& git_dir) {
+  for (const auto& line :
+       split(git::Git(checkout)
+                 .attempt({"config", "-z", "-f", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$"})
+                 .out,
+             '\0')) {
+    const auto key = line.substr(0, line.find('\n'));
+    const auto module = git_dir / "modules" / key.substr(key.find('.') + 1, key.rfind('.') - key.find('.') - 1);
+    const auto folder = checkout / line.substr(key.size() + 1);
+    if (line.find("..") != std::string::npos || !sys::present(module / "HEAD") || !fs::is_regular_file(folder / ".git"))
+      continue;
+    sys::write_file(folder / ".git", fmt::format("gitdir: {}\n", module));
+    git::Git(checkout).write({"config", "-f", module / "config", "core.worktree", folder});
+  }
+}
+
+}  // namespace detail
+
+void to_json(Json& json, const Salvage& salvage) {
+  json = {{"id", salvage.ticket},     {"number", salvage.number},    {"at", salvage.at},
+          {"reason", salvage.reason}, {"ref", or_null(salvage.ref)}, {"trash", or_null(salvage.trash.string())}};
+}
+
+std::optional<fs::path> registration_of(const Project& project, const fs::path& path) {
+  if (auto dir = own_git_dir(project, path)) return dir;
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(project.repo.common / "worktrees", none)) {
+    if ((entry.path() / first_line(sys::read_file(entry.path() / "gitdir").value_or(""))).lexically_normal() ==
+        path / ".git")
+      return entry.path();
+  }
+  return std::nullopt;
+}
+
+std::vector<Salvage> salvages(const Project& project, const TicketId& id) {
+  std::map<std::pair<TicketId, std::int64_t>, Salvage> found;
+  const auto entry = [&](const fs::path& name) -> Salvage& {
+    const std::pair key{TicketId{name.parent_path().filename()}, parse_integer(name.filename().native()).value_or(0)};
+    return found.try_emplace(key, Salvage{key.first, key.second}).first->second;
+  };
+  const auto format = "--format=%(refname)%00%(committerdate:unix)%00%(subject)";
+  for (const auto& line :
+       split(project.git.read({"for-each-ref", format, std::string(detail::salvage_refs) + id.text}), '\n')) {
+    const auto fields = split(line, '\0');
+    auto& saved = entry(fields.at(0));
+    saved.ref = fields[0];
+    saved.at = Time(std::chrono::seconds(parse_integer(fields.at(1)).value_or(0)));
+    saved.reason = fields.back();
+  }
+  std::error_code none;
+  for (const auto& ticket : fs::directory_iterator(project.state / "trash", none)) {
+    if (!id.empty() && ticket.path().filename() != id.text) continue;
+    for (const auto& folder : fs::directory_iterator(ticket, none)) {
+      auto& saved = entry(folder);
+      saved.trash = folder;
+      saved.at = sys::modified(folder).value_or(now());
+      saved.reason = first_line(sys::read_file(saved.trash / "reason").value_or(saved.reason));
+    }
+  }
+  std::vector<Salvage> ordered;
+  for (auto& [key, saved] : found) ordered.push_back(std::move(saved));
+  return ordered;
+}
+
+Stake stake_in(Project& project, const Worktree& worktree) {
+  Stake stake;
+  const auto registration = registration_of(project, worktree.path);
+  if (own_git_dir(project, worktree.path)) {
+    const auto& seen = stake.seen.emplace(survey(project, worktree, git::Ignored::list));
+    if (seen.branch.empty() && seen.head != project.git.resolve(worktree.ref()))
+      stake.unsaved.emplace_back("a detached HEAD");
+    if (!seen.operation.empty()) stake.unsaved.push_back("an unfinished " + seen.operation);
+    for (const auto* paths : {&seen.changed, &seen.unmerged, &seen.nested})
+      std::ranges::copy(*paths, std::back_inserter(stake.unsaved));
+    for (const auto* paths : {&seen.nested, &seen.ignored}) std::ranges::copy(*paths, std::back_inserter(stake.loose));
+  } else if (registration) {
+    stake.unsaved = detail::unsaved_in(project, worktree, *registration);
+  }
+  if (!stake.seen && sys::present(worktree.path) && !fs::is_empty(worktree.path)) {
+    stake.unsaved.emplace_back("a folder that is no checkout any more");
+    stake.loose.emplace_back(".");
+  }
+  if (registration && detail::has_own_commits(*registration / "modules")) {
+    stake.unsaved.emplace_back("commits in a submodule");
+    stake.modules = true;
+  }
+  for (const auto& path : stake.seen ? stake.seen->index.submodules : Strings{}) {
+    const auto folder = worktree.path / path;
+    const bool filled = git::git_dir(folder).has_value();
+    // A repository that was added as a bare pointer keeps its history in its own folder.
+    const bool has_more =
+        fs::is_directory(folder / ".git") ||
+        (filled && (stake.modules || !git::status(git::Git(folder).observing(), git::Ignored::list).entries.empty()));
+    if (has_more && !contains(stake.loose, path)) stake.loose.push_back(path);
+    stake.modules |= has_more && registration && sys::present(*registration / "modules");
+  }
+  return stake;
+}
+
+std::optional<Salvage> salvage(Project& project, const Worktree& worktree, const Stake& stake, std::string_view reason,
+                               bool always) {
+  const bool with_trash = !stake.loose.empty() || stake.modules;
+  if (!always && !stake.needs_ref() && !with_trash) return std::nullopt;
+  const auto earlier = salvages(project, worktree.ticket);
+  Salvage saved{worktree.ticket, earlier.empty() ? 1 : earlier.back().number + 1, now(), std::string(reason)};
+  if (const auto commit =
+          always || stake.needs_ref() ? detail::salvage_commit(project, worktree, stake, reason) : std::nullopt) {
+    saved.ref = std::string(detail::salvage_refs) + saved.name();
+    project.git.write({"update-ref", saved.ref, commit->text, ""});
+  }
+  if (with_trash) {
+    saved.trash = project.state / "trash" / saved.name();
+    detail::fill_trash(project, worktree, stake, saved);
+  }
+  project.transact([&] { project.log("salvaged", worktree.ticket, {{"number", saved.number}, {"reason", reason}}); });
+  return saved;
+}
+
+void unpack(const Salvage& saved, const fs::path& checkout) {
+  const git::Git git(checkout);
+  if (!saved.ref.empty()) {
+    git.write({"checkout", "--quiet", "--force", "--detach", saved.ref + "^1"});
+    git.write({"read-tree", "-u", "--reset", saved.ref});
+    git.write({"read-tree", "--reset", saved.ref + "^2"});
+  }
+  const auto git_dir = git::git_dir(checkout);
+  if (saved.trash.empty() || !git_dir) return;
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(saved.trash / "files", none)) {
+    if (entry.path().filename() != ".git") sys::copy_tree(entry, checkout / entry.path().filename());
+  }
+  if (!sys::present(saved.trash / "modules")) return;
+  sys::copy_tree(saved.trash / "modules", *git_dir / "modules");
+  detail::reconnect_submodules(checkout, *git_dir);
+}
+
+void discard(const Project& project, const Salvage& saved) {
+  if (!saved.ref.empty()) project.git.write({"update-ref", "-d", saved.ref});
+  if (!saved.trash.empty()) sys::remove_tree(saved.trash);
+}
+
+}  // namespace billhook::worktree

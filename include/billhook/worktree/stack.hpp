@@ -1,0 +1,54 @@
+#pragma once
+// Tickets that are based on another ticket's branch.
+#include <billhook/worktree/base.hpp>
+#include <billhook/worktree/salvage.hpp>
+
+namespace billhook::worktree {
+
+constexpr HaltCode below_pending{"below-pending", Kind::later,
+                                 "the ticket that it is stacked on has no commit yet, or has not landed"};
+
+/// Replays the commits after `fork` onto `onto`, whatever the user's rebase settings. Returns the files that conflict,
+/// with the checkout as it was; none when it worked.
+inline Strings rebase(const git::Git& git, const Sha& fork, const Sha& onto) {
+  const auto replay = git.attempt_write({"-c", "commit.cleanup=verbatim", "-c", "rerere.enabled=false", "rebase",
+                                         "--quiet", "--merge", "--no-autosquash", "--no-autostash", "--no-update-refs",
+                                         "--empty=drop", "--onto", onto.text, fork.text});
+  if (replay.exit.ok()) return {};
+  auto conflicts = git::status(git).paths(git::Status::Kind::unmerged);
+  git.attempt_write({"rebase", "--abort"});
+  if (conflicts.empty()) fail("git rebase failed: {}", git::complaint(replay));
+  return conflicts;
+}
+
+inline void halt_if_below_unstarted(Project& project, const std::string& base) {
+  if (const auto below = ticket_below(project, base);
+      below && below->result("commit").is_null() && (below->stored == Status::ready || !find(project, below->id))) {
+    throw Halt(below_pending,
+               fmt::format("it is stacked on ticket {}, which has no commit yet; work on that first", below->id));
+  }
+}
+
+/// Moves a stacked worktree onto what the ticket below has become. One with uncommitted work, or a conflict, stays put.
+inline void follow_below(Project& project, Worktree& worktree) {
+  if (!ticket_below(project, worktree.base)) return;
+  const auto base = effective_base(project, worktree.base);
+  const auto tip = base_tip(project, base);
+  if (!tip || (*tip == worktree.base_sha && base == worktree.base)) return;
+  const auto seen = survey(project, worktree);
+  if (!seen.is_committed(worktree))
+    return sys::say(fmt::format("{}: {} has moved, but uncommitted work keeps this worktree from following",
+                                worktree.ticket, base));
+  auto obstacles = git::collisions(worktree.path, git::changes(project.git, seen.head, *tip));
+  if (obstacles.empty()) {
+    salvage(project, worktree, {}, "before following " + base, true);
+    obstacles = rebase(worktree.git(), fork_point(project, worktree, seen.head), *tip);
+  }
+  if (!obstacles.empty())
+    return sys::say(
+        fmt::format("{}: it cannot follow {}, which conflicts in {}", worktree.ticket, base, some_of(obstacles)));
+  worktree.base = base;
+  worktree.base_sha = *tip;
+}
+
+}  // namespace billhook::worktree

@@ -1,0 +1,116 @@
+#pragma once
+#include <fnmatch.h>
+#include <billhook/worktree/survey.hpp>
+
+namespace billhook::worktree {
+namespace detail {
+
+inline fs::path git_dir_of(const Worktree& worktree) {
+  const auto dir = git::git_dir(worktree.path);
+  if (!dir) throw Halt(broken);
+  return *dir;
+}
+
+/// The status, with the edits that index marks hide.
+inline git::Status true_status(const Worktree& worktree, const git::IndexFacts& index, git::Ignored ignored) {
+  if (index.hidden.empty()) return git::status(worktree.git().observing(), ignored);
+  const auto dir = git_dir_of(worktree);
+  const git::PrivateIndex own(worktree.git(), dir, dir / "index");
+  git::unhide(own.git(), index.hidden);
+  return git::status(own.git(), ignored);
+}
+
+}  // namespace detail
+
+Made::Made(Project& project, const Worktree& worktree) : top_(worktree.path) {
+  if (top_.filename() != worktree.ticket.text) return;  // The landing checkout borrows a ticket, but none of its files.
+  auto rows = project.db.query("SELECT path, fingerprint, private FROM made WHERE ticket = ?1", worktree.ticket);
+  Item item;
+  for (std::string path; rows.read(path, item.fingerprint, item.is_private);) items_.emplace(path, item);
+}
+
+Made::Items::const_iterator Made::covering(std::string path) const {
+  while (!items_.contains(path) && contains(path, '/')) path.erase(path.rfind('/'));
+  return items_.find(path);
+}
+
+bool Made::is_private(const std::string& path) const {
+  const auto item = covering(path);
+  return item != items_.end() && item->second.is_private;
+}
+
+bool Made::is_untouched(const std::string& path) {
+  const auto item = covering(path);
+  if (item == items_.end()) return false;
+  const auto [known, first] = untouched_.try_emplace(item->first);
+  if (first) known->second = sys::fingerprint(top_ / item->first) == item->second.fingerprint;
+  return known->second;
+}
+
+void Made::add(const std::string& path, bool is_private) {
+  items_[path] = {sys::fingerprint(top_ / path), is_private};
+  untouched_.erase(path);
+}
+
+void Made::save(Project& project, const TicketId& id) const {
+  project.db.run("DELETE FROM made WHERE ticket = ?1", id);
+  for (const auto& [path, item] : items_)
+    project.db.run("INSERT INTO made VALUES (?1, ?2, ?3, ?4)", id, path, item.fingerprint, item.is_private);
+}
+
+bool in_cache(const Strings& caches, const std::string& path) {
+  return std::ranges::any_of(caches, [&](const std::string& pattern) {
+    const auto matches = [&](const std::string& name) {
+      return ::fnmatch(pattern.c_str(), name.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+    };
+    return contains(pattern, '/') ? matches(path) : std::ranges::any_of(split(path, '/'), matches);
+  });
+}
+
+Survey survey(Project& project, const Worktree& worktree, git::Ignored ignored) {
+  using Kind = git::Status::Kind;
+  Survey seen{.operation = git::operation_in(detail::git_dir_of(worktree)), .index = git::index_facts(worktree.git())};
+  const auto status = detail::true_status(worktree, seen.index, ignored);
+  seen.head = status.head;
+  seen.branch = status.branch;
+  Made made(project, worktree);
+  for (const auto& [kind, path, staged] : status.entries) {
+    const bool in_index = kind == Kind::tracked || kind == Kind::submodule;
+    if (kind == Kind::unmerged) {
+      seen.unmerged.push_back(path);
+    } else if (!in_index && in_cache(project.config.worktree.caches, path)) {
+      continue;
+    } else if (kind == Kind::ignored || (!in_index && made.is_private(path))) {
+      if (ignored == git::Ignored::list && !made.is_untouched(path)) seen.ignored.push_back(path);
+    } else if (staged || !made.is_untouched(path)) {
+      (kind == Kind::nested || kind == Kind::submodule ? seen.nested : seen.changed).push_back(path);
+    }
+  }
+  for (const auto& path : seen.index.submodules) {  // git sees nothing in a submodule that was never filled.
+    const auto dir = worktree.path / path;
+    if (fs::is_directory(dir) && !fs::is_empty(dir) && !sys::present(dir / ".git")) seen.nested.push_back(path);
+  }
+  return seen;
+}
+
+Sha snapshot(const Worktree& worktree, const Survey& seen) {
+  if (seen.changed.empty() && seen.unmerged.empty() && !seen.head.empty()) return worktree.git().tree_of(seen.head);
+  const auto dir = detail::git_dir_of(worktree);
+  const git::PrivateIndex own(worktree.git(), dir, dir / "index");
+  git::unhide(own.git(), seen.index.hidden);
+  git::stage(own.git(), seen.changed);
+  git::stage(own.git(), seen.unmerged);
+  return own.write_tree();
+}
+
+Sha require_committed(Project& project, const Worktree& worktree) {
+  auto seen = survey(project, worktree);
+  if (seen.is_committed(worktree)) return seen.head;
+  const auto commit = fmt::format("wt-commit {}", worktree.ticket);
+  const auto which = seen.changed.empty() ? "" : fmt::format(" ({})", some_of(seen.changed));
+  throw Halt(uncommitted, fmt::format("the worktree has work that is not on {}{}; commit it with {}", worktree.branch,
+                                      which, commit))
+      .with_next(commit);
+}
+
+}  // namespace billhook::worktree

@@ -1,0 +1,72 @@
+#pragma once
+// What is in a worktree, sorted by whose it is.
+#include <billhook/git/status.hpp>
+#include <billhook/worktree/worktrees.hpp>
+
+namespace billhook::worktree {
+
+constexpr HaltCode uncommitted{"uncommitted", Kind::person, "the worktree has work that is not on the ticket's branch"};
+
+/// What copy, set-up and gates left in a worktree. It is nobody's work, for as long as nobody changes it.
+class Made {
+ public:
+  Made(Project& project, const Worktree& worktree);
+
+  bool empty() const { return items_.empty(); }
+
+  /// Whether `path` is never to be committed, changed or not.
+  bool is_private(const std::string& path) const;
+
+  /// Whether `path` is as it was made.
+  bool is_untouched(const std::string& path);
+
+  /// Notes `path` as it is now.
+  void add(const std::string& path, bool is_private);
+
+  /// Call in a transaction.
+  void save(Project& project, const TicketId& id) const;
+
+ private:
+  struct Item {
+    std::string fingerprint;
+    bool is_private = false;
+  };
+  using Items = std::map<std::string, Item>;
+
+  /// The item at `path`, or the folder above it.
+  Items::const_iterator covering(std::string path) const;
+
+  fs::path top_;
+  Items items_;
+  std::map<std::string, bool> untouched_;
+};
+
+/// Whether `path` is in a declared cache. A pattern with no slash matches at any depth, as in .gitignore.
+bool in_cache(const Strings& caches, const std::string& path);
+
+struct Survey {
+  Sha head;
+  std::string branch;     ///< Empty when HEAD is detached.
+  std::string operation;  ///< A rebase, merge or the like that is under way.
+  git::IndexFacts index;
+  Strings changed;  ///< Work that a commit can hold: edits, hidden ones too, and new files.
+  Strings unmerged;
+  Strings nested;   ///< Repositories inside it, and submodules with files that no commit has.
+  Strings ignored;  ///< Ignored or private files that are new or were changed, caches aside.
+
+  /// Whether the branch has all but what is ignored.
+  bool is_committed(const Worktree& worktree) const {
+    return branch == worktree.branch && operation.empty() && changed.empty() && unmerged.empty() && nested.empty();
+  }
+};
+
+/// The worktree must be intact. Looking at `ignored` files costs a walk of those that set-up made.
+Survey survey(Project& project, const Worktree& worktree, git::Ignored ignored = git::Ignored::omit);
+
+/// The tree of the files on disk, made without touching the real index.
+Sha snapshot(const Worktree& worktree, const Survey& seen);
+
+/// Halts `uncommitted` unless the branch has all the work that is in the worktree; returns the commit.
+Sha require_committed(Project& project, const Worktree& worktree);
+
+}  // namespace billhook::worktree

@@ -1,0 +1,148 @@
+#pragma once
+#include <billhook/worktree/worktrees.hpp>
+
+namespace billhook::worktree {
+namespace detail {
+
+constexpr std::array<std::string_view, 3> state_names{"cutting", "cut", "dropped"};
+
+std::vector<Worktree> select(Project& project, const std::string& where, const auto&... args) {
+  std::vector<Worktree> found;
+  auto rows =
+      project.db.query("SELECT ticket, path, branch, base, base_sha, state, port FROM worktrees " + where, args...);
+  Worktree w;
+  for (std::string state; rows.read(w.ticket, w.path, w.branch, w.base, w.base_sha, state, w.slot);) {
+    w.state = parse_name<Worktree::State>(state, state_names, "a worktree's state");
+    found.push_back(w);
+  }
+  return found;
+}
+
+inline fs::path lock_file(const Project& project, const TicketId& id) {
+  return project.lock_file("worktree-" + id.text);
+}
+inline fs::path marks_dir(const Project& project, const std::string& name) { return project.state / "keepers" / name; }
+
+}  // namespace detail
+
+fs::path root(const Project& project) {
+  const auto& dir = project.config.worktree.dir;
+  if (dir.empty()) return fs::weakly_canonical(project.repo.main.string() + ".wt");
+  return (fs::weakly_canonical(dir.starts_with("~/") ? sys::env("HOME") + dir.substr(1)
+                                                     : (project.repo.main / dir).string()) /
+          "")
+      .parent_path();
+}
+
+std::optional<Worktree> find(Project& project, const TicketId& id) {
+  auto found = detail::select(project, "WHERE ticket = ?1", id);
+  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+}
+
+std::vector<Worktree> all(Project& project) {
+  return detail::select(project, "ORDER BY (SELECT seq FROM tickets WHERE id = ticket)");
+}
+
+std::optional<TicketId> ticket_at(Project& project, const fs::path& top) {
+  return project.db.one<TicketId>("SELECT ticket FROM worktrees WHERE ticket = ?1 AND path = ?2", top.filename(), top);
+}
+
+void save(Project& project, Worktree& w) {
+  if (w.state == Worktree::State::cutting) {
+    w.slot = 1;  // Landing has range 0.
+    for (const auto taken : project.db.column<std::int64_t>(
+             "SELECT port FROM worktrees WHERE state != 'dropped' AND ticket != ?1 ORDER BY port", w.ticket)) {
+      if (taken == w.slot) ++w.slot;
+    }
+  }
+  project.db.run("DELETE FROM worktrees WHERE ticket = ?1", w.ticket);
+  project.db.run("INSERT INTO worktrees VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", w.ticket, w.path, w.branch, w.base,
+                 w.base_sha, detail::state_names.at(static_cast<std::size_t>(w.state)), w.slot);
+}
+
+void forget(Project& project, const TicketId& id) {
+  project.db.run("DELETE FROM worktrees WHERE ticket = ?1", id);
+  project.db.run("DELETE FROM made WHERE ticket = ?1", id);
+}
+
+std::optional<fs::path> own_git_dir(const Project& project, const fs::path& path) {
+  auto dir = git::git_dir(path);
+  if (!dir || *dir == project.repo.common || git::common_dir(*dir) != project.repo.common) return std::nullopt;
+  const auto points_back =
+      fs::weakly_canonical(*dir / first_line(sys::read_file(*dir / "gitdir").value_or(""))) == path / ".git";
+  return points_back ? dir : std::nullopt;
+}
+
+Worktree require(const Job& job) {
+  auto worktree = find(job.project, job.id());
+  if (!worktree || worktree->state != Worktree::State::cut || !sys::present(worktree->path)) {
+    const auto cut = fmt::format("wt-cut {}", job.id());
+    throw Halt(missing, "it has no worktree; make one with " + cut).with_next(cut);
+  }
+  if (!own_git_dir(job.project, worktree->path)) {
+    throw Halt(
+        broken,
+        fmt::format(
+            "{} has lost its .git file; mend it with git worktree repair, or start over with wt-cut --restart {}",
+            worktree->path, job.id()));
+  }
+  return std::move(*worktree);
+}
+
+sys::Lock lock(const Project& project, const TicketId& id, Duration patience) {
+  auto held = sys::Lock::attempt(detail::lock_file(project, id), patience);
+  if (!held) throw Halt(ticket::busy, "another process is still in its worktree; try again when that has ended");
+  end_strays(project, id.text);
+  return std::move(*held);
+}
+
+bool in_use(const Project& project, const TicketId& id) { return sys::Lock::held(detail::lock_file(project, id)); }
+
+void end_strays(const Project& project, const std::string& name) {
+  std::error_code none;
+  for (const auto& mark : fs::directory_iterator(detail::marks_dir(project, name), none))
+    sys::end_strays(mark.path().filename());
+  fs::remove_all(detail::marks_dir(project, name), none);
+}
+
+sys::Env environment(const Project& project, const Worktree& worktree) {
+  const auto& config = project.config.worktree;
+  sys::Env env{{"BILLHOOK_TICKET", worktree.ticket.text},
+               {"BILLHOOK_WT", worktree.path},
+               {"BILLHOOK_MAIN", project.repo.main},
+               {"BILLHOOK_BASE_SHA", worktree.base_sha.text},
+               {"BILLHOOK_PORT", std::to_string(config.first_port + worktree.slot * config.ports)}};
+  // An outer `make -i` or `make -n` would otherwise turn a gate's own make into a pass.
+  for (const char* name : {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "BILLHOOK_JOB", "BILLHOOK_EVENT"}) env[name].reset();
+  return env;
+}
+
+Json keep(Project& project, const Worktree& worktree, const std::function<Json(const sys::Keeper&)>& work) {
+  const auto mark = detail::marks_dir(project, worktree.path.filename()) / sys::random_hex(12);
+  sys::open_file(mark, O_WRONLY | O_CREAT);
+  project.db.close();
+  auto result = sys::keep(mark.filename(), work);
+  fs::remove(mark);
+  return result;
+}
+
+std::optional<sys::Exit> run(const Job& job, const Worktree& worktree, const std::string& command, const fs::path& log,
+                             Duration timeout) {
+  const auto out = sys::open_file(log, O_WRONLY | O_CREAT | O_APPEND);
+  sys::write_all(out.get(), fmt::format("$ {}\n", command));
+  sys::progress(fmt::format("{}: {}", job.id(), command));
+  const auto status = keep(job.project, worktree, [&](const sys::Keeper& keeper) -> Json {
+    const auto renew = [&] {
+      job.keep_alive();
+      return true;
+    };
+    const auto ending = keeper.run(
+        {sys::shell(command), worktree.path, environment(job.project, worktree), -1, out.get(), out.get()},
+        {.timeout = timeout, .on_tick = renew, .tick = std::min<Duration>(2s, job.project.config.lease / 4)});
+    if (ending.cause == sys::Ending::Cause::interrupt) throw Halt(interrupted);
+    return ending.cause == sys::Ending::Cause::timeout ? Json() : Json(ending.exit.status());
+  });
+  return status.is_null() ? std::nullopt : std::optional(sys::Exit{.code = status.get<int>()});
+}
+
+}  // namespace billhook::worktree

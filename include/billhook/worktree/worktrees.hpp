@@ -1,0 +1,66 @@
+#pragma once
+// The worktrees that Billhook made, and running other people's programs in them.
+#include <billhook/sys/keeper.hpp>
+#include <billhook/sys/lock.hpp>
+#include <billhook/ticket/job.hpp>
+
+namespace billhook::worktree {
+
+constexpr HaltCode missing{"no-worktree", Kind::person, "the ticket has no worktree, or no branch"};
+constexpr HaltCode broken{"broken-worktree", Kind::person, "the folder is no longer a worktree of this repository"};
+
+struct Worktree {
+  enum class State : std::uint8_t {
+    cutting,  ///< Until set-up has ended.
+    cut,
+    dropped,  ///< Only the branch is left.
+  };
+
+  TicketId ticket;
+  fs::path path;
+  std::string branch;
+  std::string base;
+  Sha base_sha;  ///< The base as it was when the branch left it.
+  State state = State::cutting;
+  std::int64_t slot = 0;  ///< Which range of ports it has.
+
+  git::Git git() const { return git::Git(path); }
+  std::string ref() const { return git::branch_ref(branch); }
+};
+
+/// The folder that holds the worktrees.
+fs::path root(const Project& project);
+
+std::optional<Worktree> find(Project& project, const TicketId& id);
+std::vector<Worktree> all(Project& project);
+std::optional<TicketId> ticket_at(Project& project, const fs::path& top);
+
+/// Call in a transaction. One that is `cutting` is given the lowest range of ports that no other has.
+void save(Project& project, Worktree& worktree);
+void forget(Project& project, const TicketId& id);
+
+/// Its git directory, if its folder is still a checkout of this repository and of this worktree.
+std::optional<fs::path> own_git_dir(const Project& project, const fs::path& path);
+
+/// The job's worktree, cut and intact; halts otherwise.
+Worktree require(const Job& job);
+
+/// The lock that whoever works in the ticket's worktree holds. Halts `busy` if it is not had within `patience`.
+sys::Lock lock(const Project& project, const TicketId& id, Duration patience = 20s);
+bool in_use(const Project& project, const TicketId& id);
+
+/// Kills what a dead keeper left running in the checkout of this name. The caller holds that checkout's lock.
+void end_strays(const Project& project, const std::string& name);
+
+/// What agents, set-up and gates find in their environment.
+sys::Env environment(const Project& project, const Worktree& worktree);
+
+/// `sys::keep` for work in `worktree`. The keeper may use the store.
+Json keep(Project& project, const Worktree& worktree, const std::function<Json(const sys::Keeper&)>& work);
+
+/// Runs a shell command there under a keeper that renews the job's lease, adding its output to `log`. Nothing means
+/// that it ran past `timeout`. Halts when it is interrupted or the claim is lost.
+std::optional<sys::Exit> run(const Job& job, const Worktree& worktree, const std::string& command, const fs::path& log,
+                             Duration timeout);
+
+}  // namespace billhook::worktree
