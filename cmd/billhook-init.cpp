@@ -1,0 +1,36 @@
+#include <billhook/cli/command.hpp>
+#include <billhook/config/propose.hpp>
+
+namespace {
+using namespace billhook;
+
+bool print_only = false;
+
+const Command command{
+    .name = "billhook-init",
+    .summary = "write a short billhook.toml, with the test and set-up commands that the project's files suggest",
+    .options = {{0, "dry-run", "", "print it instead", &print_only}},
+    .examples = {"billhook init --dry-run"},
+};
+
+int init(Call& call) {
+  const auto top = git::discover(fs::current_path()).main;
+  const auto file = top / "billhook.toml";
+  const auto proposal = config::propose(top);
+  if (print_only) {
+    call.out.raw(config::starter_file(proposal));
+    return exit_ok;
+  }
+  if (sys::present(file)) fail("{} exists already; edit it, or see a fresh one with --dry-run", file);
+  sys::write_file(file, config::starter_file(proposal));
+  call.out.prose = [](const Json& made) {
+    return fmt::format("Wrote {}.\nThe gate is: {}\nNext: billhook doctor, ticket-add 'TITLE', billhook run",
+                       text_of(made, "path"), text_of(made, "gate", "not set, as no tests were found; set gate.run"));
+  };
+  call.out.put({{"path", file}, {"gate", or_null(proposal.gate)}, {"setup", or_null(proposal.setup)}});
+  return exit_ok;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_command(command, argc, argv, init); }

@@ -1,0 +1,45 @@
+#include <billhook/cli/command.hpp>
+#include <billhook/cli/prose.hpp>
+#include <billhook/sys/signal.hpp>
+#include <billhook/ticket/tickets.hpp>
+
+namespace {
+using namespace billhook;
+
+std::optional<std::int64_t> after;
+std::optional<std::int64_t> last;
+bool follow = false;
+
+const Command command{
+    .name = "billhook-log",
+    .summary = "print the events, oldest first",
+    .operands = "[ID]",
+    .options =
+        {
+            {0, "after", "N", "only those whose seq is above N", &after},
+            {'n', "last", "N", "only the last N", &last},
+            {'f', "follow", "", "keep printing them as they happen", &follow},
+        },
+    .examples = {"billhook log -n 20", "billhook log --after 5 2"},
+};
+
+int print(Call& call) {
+  if (call.operands.size() > 1) call.misuse("give at most one ticket");
+  auto& project = call.project();
+  const auto id = call.operands.empty() ? TicketId{} : ticket::load(project, call.ids().front()).id;
+  call.out.prose = event_line;
+  for (auto seen = std::max(after.value_or(0), last ? ticket::before_last_events(project, id, *last) : 0);;) {
+    const auto events = ticket::events_after(project, seen, id, 1000);
+    for (const auto& event : events) call.out.put(event);
+    call.out.flush();
+    if (!events.empty()) {
+      seen = number_of(events.back(), "seq");
+    } else if (!follow || !sys::doze(200ms, {}, STDOUT_FILENO).empty()) {
+      return exit_ok;
+    }
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_command(command, argc, argv, print); }

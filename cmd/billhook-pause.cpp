@@ -1,0 +1,36 @@
+#include <billhook/cli/command.hpp>
+#include <billhook/ticket/pause.hpp>
+
+namespace {
+using namespace billhook;
+
+std::string reason;
+std::string until;
+std::string agent;
+
+const Command command{
+    .name = "billhook-pause",
+    .summary = "start no new work, in one role or in all; what is running goes on",
+    .operands = "[ROLE]",
+    .options =
+        {
+            {'m', "message", "TEXT", "why, for billhook status to show", &reason},
+            {0, "until", "TIME", "resume by itself then", &until},
+            {0, "agent", "NAME", "pause this agent instead", &agent},
+        },
+    .in_run = false,
+    .examples = {"billhook pause -m 'Release day'", "billhook pause --until 2h land"},
+};
+
+int stop(Call& call) {
+  const ticket::Pause pause{ticket::pause_scope(call.project().config, call.operands, agent),
+                            until.empty() ? std::nullopt : std::optional(parse_time(until)), reason};
+  ticket::pause(call.project(), pause);
+  call.out.prose = [text = pause.text()](const Json&) { return text; };
+  call.out.put(pause);
+  return exit_ok;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_command(command, argc, argv, stop); }

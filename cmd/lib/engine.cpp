@@ -1,0 +1,1 @@
+#include <billhook/agent/engine-inl.hpp>

@@ -1,0 +1,34 @@
+#include <billhook/cli/command.hpp>
+#include <billhook/ticket/filter.hpp>
+
+namespace {
+using namespace billhook;
+
+std::optional<std::int64_t> count;
+ticket::Filter filter;
+
+const Command command{
+    .name = "ticket-poll",
+    .summary = "print the tickets that are ready now, best first",
+    .options =
+        {
+            {'n', "limit", "N", "at most N", &count},
+            {0, "role", "ROLE", "only those of this role", &filter.role},
+            {'l', "label", "LABEL", "only those with this label", &filter.labels},
+        },
+    .examples = {"ticket-poll -n 1", "ticket-poll --role dev | budget-check"},
+};
+
+int poll(Call& call) {
+  call.out.columns = ticket_columns();
+  ticket::poll(call.project(), filter, [&](const Ticket& ticket) {
+    if (count != 0) call.out.put(to_record(ticket));
+    return call.out.count() != count;
+  });
+  if (call.out.count() == 0 && call.out.for_people) sys::say("no ticket is ready; billhook status says why");
+  return call.out.count() > 0 ? exit_ok : exit_halted;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_command(command, argc, argv, poll); }

@@ -1,0 +1,45 @@
+#include <billhook/budget/ledger.hpp>
+#include <billhook/cli/input.hpp>
+#include <billhook/cli/prose.hpp>
+#include <billhook/land/links.hpp>
+#include <billhook/ticket/notes.hpp>
+
+namespace {
+using namespace billhook;
+
+const Command command{
+    .name = "ticket-show",
+    .summary = "show tickets with their notes, runs, spend and history",
+    .operands = "[ID...]",
+    .examples = {"ticket-show 1", "ticket-show 2 | jq -r .patch.path"},
+};
+
+int show(Call& call) {
+  constexpr std::int64_t events_shown = 200;
+  Input input(call);
+  auto& project = call.project();
+  budget::settle_dead_runs(project);
+  call.out.prose = ticket_page;
+  while (const auto item = input.next()) {
+    const auto ticket = ticket::load(project, item->id);
+    auto record = to_full_record(ticket);
+    record.update(
+        {{"spent", ticket.spent},
+         {"cap", ticket.cap.value_or(project.config.budget.ticket)},
+         {"created", ticket.created},
+         {"updated", ticket.updated},
+         {"notes", ticket::notes(project, ticket.id)},
+         {"runs", budget::runs_of(project, ticket.id)},
+         {"links", land::links_of(project, ticket.id)},
+         {"history", ticket::events_after(project, ticket::before_last_events(project, ticket.id, events_shown),
+                                          ticket.id, events_shown)}});
+    if (const auto halt = ticket.result("halt"); !halt.is_null()) record["last_halt"] = halt;
+    call.out.put(record);
+    call.out.flush();
+  }
+  return input.had_bad_line() ? exit_trouble : exit_ok;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_command(command, argc, argv, show); }

@@ -1,0 +1,10 @@
+# Made by man/update from the command's declaration.
+complete -c agent -l agent -r -d 'this agent, instead of the ticket\'s or the role\'s'
+complete -c model -l model -r -d 'this model, instead of the ticket\'s or the agent\'s'
+complete -c force -l force -d 'work on a draft, blocked, deferred or paused ticket too'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'
+complete -c agent-run -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'

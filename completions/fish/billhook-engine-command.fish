@@ -1,0 +1,8 @@
+# Made by man/update from the command's declaration.
+complete -c check -l check -d 'only say whether the request could be run'
+complete -c replay -l replay -d 'translate the CLI\'s own output, from stdin, and run nothing'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'

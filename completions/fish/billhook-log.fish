@@ -1,0 +1,10 @@
+# Made by man/update from the command's declaration.
+complete -c after -l after -r -d 'only those whose seq is above N'
+complete -c last -s n -l last -r -d 'only the last N'
+complete -c follow -s f -l follow -d 'keep printing them as they happen'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'
+complete -c billhook-log -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'

@@ -1,0 +1,11 @@
+# Made by man/update from the command's declaration.
+complete -c jobs -s j -l jobs -r -d 'run N tickets at a time; the default is 1'
+complete -c limit -s n -l limit -r -d 'start at most N different tickets'
+complete -c until -l until -r -d 'start nothing after TIME, like 06:00 or 4h'
+complete -c force -l force -d 'work on a named ticket that is a draft, blocked or deferred'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'
+complete -c billhook-run -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'

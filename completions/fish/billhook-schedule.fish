@@ -1,0 +1,13 @@
+# Made by man/update from the command's declaration.
+complete -c every -l every -r -d 'how often; the default is 10m'
+complete -c jobs -s j -l jobs -r -d 'tickets at a time; the default is 1'
+complete -c env-file -l env-file -r -d 'a file of NAME=value lines to load first, such as the agent\'s key'
+complete -c systemd -l systemd -d 'a systemd user timer instead of a crontab entry'
+complete -c install -l install -d 'install it, in place of this repository\'s earlier one'
+complete -c remove -l remove -d 'remove it'
+complete -c dry-run -l dry-run -d 'only show what --install or --remove would leave'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'

@@ -1,0 +1,10 @@
+# Made by man/update from the command's declaration.
+complete -c by -l by -r -d 'a line for each ticket, agent, model, role, label or day'
+complete -c since -l since -r -d 'from then on, like 24h or 2027-01-05'
+complete -c until -l until -r -d 'up to then'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'
+complete -c budget-report -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'

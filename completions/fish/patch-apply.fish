@@ -1,0 +1,11 @@
+# Made by man/update from the command's declaration.
+complete -c check -l check -d 'only say whether it would apply'
+complete -c dry-run -l dry-run -d 'the same as --check'
+complete -c 3way -s 3 -l 3way -d 'where it conflicts with your edits, write conflict markers'
+complete -c reverse -s R -l reverse -d 'take the change out again'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'
+complete -c patch-apply -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'

@@ -1,0 +1,12 @@
+# Made by man/update from the command's declaration.
+complete -c next -l next -d 'take the best ready ticket, and read no records'
+complete -c role -l role -r -d 'with --next: only one of this role'
+complete -c label -s l -l label -r -d 'with --next: only one with this label'
+complete -c release -l release -d 'give the claim back'
+complete -c force -l force -d 'work on a draft, blocked, deferred or paused ticket too'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'
+complete -c ticket-claim -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'

@@ -1,0 +1,13 @@
+# Made by man/update from the command's declaration.
+complete -c status -s s -l status -x -a 'ready review waiting failed held draft done dropped active blocked deferred' -d 'only those with this status'
+complete -c all -s a -l all -d 'done and dropped ones too'
+complete -c role -l role -r -d 'only those of this role'
+complete -c label -s l -l label -r -d 'only those with this label'
+complete -c search -l search -r -d 'only those that have this text; the same as a WORD'
+complete -c tree -l tree -d 'draw each under its blocker'
+complete -c dot -l dot -d 'print the blockers as a Graphviz graph'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'

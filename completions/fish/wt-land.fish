@@ -1,0 +1,10 @@
+# Made by man/update from the command's declaration.
+complete -c no-gate -l no-gate -d 'land although there is no gate; one that is set always runs'
+complete -c dry-run -l dry-run -d 'only say whether it could be tried'
+complete -c force -l force -d 'work on a draft, blocked, deferred or paused ticket too'
+complete -c directory -s C -l directory -r -d 'run as if started in DIR'
+complete -c json -l json -d 'print JSON on a terminal too'
+complete -c help -s h -l help -d 'print this help'
+complete -c version -l version -d 'print the version'
+complete -c describe -l describe -d 'print the command\'s declaration as JSON'
+complete -c wt-land -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'

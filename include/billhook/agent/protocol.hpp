@@ -1,0 +1,82 @@
+#pragma once
+// What passes between a keeper and an engine; billhook-engine(7) is the prose.
+#include <billhook/core/money.hpp>
+#include <billhook/core/text.hpp>
+#include <billhook/core/time.hpp>
+
+namespace billhook::agent {
+
+/// The one JSON object on an engine's stdin.
+struct Request {
+  std::string prompt;
+  std::string model;
+  std::string effort;
+  std::string session;  ///< To resume; empty for a new conversation.
+  Strings command;      ///< The program, if not the engine's usual one.
+  Strings args;
+  Money usd;  ///< The cap, for a CLI that can hold one itself.
+};
+
+inline void to_json(Json& json, const Request& request) {
+  json = {{"prompt", request.prompt},
+          {"model", or_null(request.model)},
+          {"effort", or_null(request.effort)},
+          {"session", or_null(request.session)},
+          {"command", request.command},
+          {"args", request.args},
+          {"usd", request.usd}};
+}
+
+inline Request request_from(const Json& json) {
+  if (!json.is_object()) fail("stdin is not a request; see billhook-engine(7)");
+  return {text_of(json, "prompt"),
+          text_of(json, "model"),
+          text_of(json, "effort"),
+          text_of(json, "session"),
+          json.value("command", Strings{}),
+          json.value("args", Strings{}),
+          money_from(json.value("usd", Json(0)))};
+}
+
+enum class Verdict : std::uint8_t {
+  ok,
+  failed,        ///< The ticket's fault, or the agent's.
+  over_budget,   ///< The CLI stopped at the cap.
+  rate_limited,  ///< The provider's.
+  auth,          ///< The login's, or the account's.
+};
+constexpr std::array<std::string_view, 5> verdict_names{"ok", "failed", "over-budget", "rate-limited", "auth"};
+
+/// An engine's last event.
+struct Result {
+  Verdict verdict = Verdict::failed;
+  std::string message;  ///< The cause of a failure.
+  std::string summary;  ///< The agent's last words.
+  Strings denied;       ///< The tools that it was refused.
+  std::optional<Time> retry_at;
+};
+
+inline void to_json(Json& json, const Result& result) {
+  json = {{"type", "result"},          {"verdict", verdict_names.at(static_cast<std::size_t>(result.verdict))},
+          {"message", result.message}, {"summary", result.summary},
+          {"denied", result.denied},   {"retry_at", or_null(result.retry_at)}};
+}
+
+/// A verdict that is not known is a failure.
+inline Result result_from(const Json& event) {
+  Result result{.message = clip(text_of(event, "message"), 1000), .summary = clip(text_of(event, "summary"), 4000)};
+  if (const auto word = text_of(event, "verdict"); contains(verdict_names, word))
+    result.verdict = parse_name<Verdict>(word, verdict_names, "a verdict");
+  for (const auto& tool : member(event, "denied"))
+    result.denied.push_back(tool.is_string() ? tool.get<std::string>() : dump(tool));
+  if (const auto retry = text_of(event, "retry_at"); !retry.empty()) result.retry_at = parse_time(retry);
+  return result;
+}
+
+/// Whose fault an HTTP status is.
+inline Verdict verdict_for_status(std::int64_t status) {
+  if (status == 401 || status == 402 || status == 403) return Verdict::auth;
+  return status == 429 || status >= 500 ? Verdict::rate_limited : Verdict::failed;
+}
+
+}  // namespace billhook::agent

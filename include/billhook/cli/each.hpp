@@ -1,0 +1,260 @@
+#pragma once
+// job-each: feeding records to a pool of pipelines.
+#include <deque>
+#include <billhook/cli/board.hpp>
+#include <billhook/cli/input.hpp>
+#include <billhook/job/aside.hpp>
+#include <billhook/ticket/pause.hpp>
+
+namespace billhook {
+
+struct EachOptions {
+  std::optional<std::int64_t> jobs;
+  std::optional<std::int64_t> limit;
+  std::string until;
+  std::string from;
+  bool shared = false;
+  bool repeat = false;
+
+  /// Those that `billhook run` has too.
+  Options common() {
+    return {{'j', "jobs", "N", "run N tickets at a time; the default is 1", &jobs},
+            {'n', "limit", "N", "start at most N different tickets", &limit},
+            {0, "until", "TIME", "start nothing after TIME, like 06:00 or 4h", &until}};
+  }
+};
+
+class Each {
+ public:
+  Each(Call& call, EachOptions options, std::string pipeline)
+      : call_(call),
+        project_(call.project()),
+        options_(std::move(options)),
+        pipeline_(std::move(pipeline)),
+        jobs_(options_.jobs.value_or(1)),
+        until_(options_.until.empty() ? Time::max() : parse_time(options_.until)),
+        board_(project_),
+        pool_(project_, board_.errors()) {
+    if (jobs_ < 1) call.misuse("-j must be 1 or more");
+    if (!options_.from.empty() && !call.operands.empty()) call.misuse("give ids or --from, not both");
+  }
+
+  int run() {
+    ::unsetenv("BILLHOOK_JOB");
+    sys::catch_interrupts();
+    try {
+      land::recover_all(project_);
+      options_.from.empty() ? drain_input() : drain_source();
+      while (!pool_.turns().empty()) tend();
+    } catch (...) {
+      for (pool_.stop(); !pool_.turns().empty(); sys::doze(100ms)) pool_.reap();
+      throw;
+    }
+    summarise();
+    sys::stop_if_interrupted();
+    return status_;
+  }
+
+ private:
+  bool may_start() const { return sys::interrupts() == 0 && now() < until_; }
+  bool has_room() const { return std::ssize(pool_.turns()) < jobs_; }
+
+  /// Waits for something to happen, and deals with it. Says whether `fd` has input.
+  bool tend(int fd = -1, Duration patience = 1s) {
+    board_.draw(pool_.turns());
+    const auto ready = sys::doze(patience, {fd, board_.messages()});
+    if (sys::interrupts() > interrupts_seen_) {
+      interrupts_seen_ = sys::interrupts();
+      board_.clear();
+      if (interrupts_seen_ > 1 || sys::interrupt_signal() != SIGINT) {
+        pool_.stop();
+      } else if (!pool_.turns().empty()) {
+        sys::say(fmt::format("letting {} finish; interrupt again to stop them and keep their work",
+                             counted(std::ssize(pool_.turns()), "running ticket")));
+      }
+    }
+    for (const auto& turn : pool_.reap()) ended(turn.id, turn.rev, turn.record);
+    return contains(ready, fd);
+  }
+
+  void ended(const TicketId& id, std::int64_t rev, const Json& record) {
+    const auto halt = halt_of(record);
+    const auto status = text_of(record, "status");
+    const auto now_rev = number_of(record, "rev");
+    const bool goes_on = status == "ready" && now_rev != rev;
+    aside_.ended(id, goes_on ? rev : now_rev, halt, progress_at_[id]);
+    ++turns_ended_;
+    if (halt && halt->is(trouble)) status_ = exit_trouble;
+    if (options_.repeat && goes_on && may_start()) {
+      waiting_.push_front({id, {{"id", id}, {"rev", now_rev}}});
+    } else if ((contains(call_.operands, id.text) && halt) ||
+               (started_.contains(id) && (status == "failed" || status == "waiting"))) {
+      status_ = std::max(status_, exit_halted);
+    }
+
+    print(record);
+  }
+
+  void print(const Json& record) {
+    board_.clear();
+    call_.out.put(record);
+    call_.out.flush();
+  }
+
+  /// Why no new ticket may start, if that is so. One that is under way may always go on.
+  std::string closed_to(const Input::Item& item) {
+    if (started_.contains(item.id)) return {};
+    if (options_.limit && std::ssize(started_) >= *options_.limit) return "the limit on tickets is reached";
+    const auto& most = project_.config.queue.max_review;
+    if (!most || options_.from.empty() || text_of(item.record, "role") == "land") return {};
+    const auto waiting =
+        project_.db.one<std::int64_t>("SELECT count(*) FROM tickets WHERE status = 'review'").value_or(0);
+    return waiting >= *most ? fmt::format("{} wait for review, and queue.max_review is {}", waiting, *most) : "";
+  }
+
+  /// False if the clone has no slot free.
+  bool start(const Input::Item& item, const std::string& pipeline) {
+    const auto spent = ticket::find(project_, item.id).value_or(Ticket{}).spent;
+    try {
+      progress_at_[item.id] = aside_.progress();
+      if (!pool_.start(item.id, item.record, ticket::ask_of(item.record, item.named, call_.force), pipeline,
+                       options_.shared ? options_.jobs.value_or(1) : std::optional<std::int64_t>()))
+        return false;
+      started_.emplace(item.id, spent);
+    } catch (const Halt& halt) {
+      refused(item, halt);
+    } catch (const Trouble& error) {
+      refused(item, Halt(trouble, error.what()));
+    }
+    return true;
+  }
+
+  void refused(const Input::Item& item, Halt halt) {
+    halt.by = "job-each";
+    if (!options_.from.empty() && !halt.is(trouble))
+      return aside_.ended(item.id, number_of(item.record, "rev"), halt, aside_.progress());  // Another run was quicker.
+    auto record = item.record;
+    record["halt"] = halt;
+    board_.clear();
+    sys::say(fmt::format("{}: {}", item.id, halt.message));
+    ended(item.id, number_of(record, "rev"), record);
+  }
+
+  void start_waiting() {
+    while (!waiting_.empty() && has_room() && may_start() && start(waiting_.front(), pipeline_)) waiting_.pop_front();
+  }
+
+  void drain_input() {
+    Input input(call_, [&](int fd) {
+      while (may_start() && !tend(fd)) start_waiting();
+      return may_start();
+    });
+    for (std::optional<Input::Item> item; may_start() && (item = input.next());) {
+      if (halt_of(item->record)) {
+        print(item->record);
+      } else if (const auto why = closed_to(*item); !why.empty()) {
+        refused(*item, Halt(ticket::paused, why));
+      } else {
+        waiting_.push_back(std::move(*item));
+      }
+      for (start_waiting(); may_start() && !waiting_.empty(); start_waiting()) tend();
+    }
+    for (; may_start() && !(waiting_.empty() && pool_.turns().empty()); start_waiting()) tend();
+    if (input.had_bad_line()) status_ = exit_trouble;
+    if (std::ranges::any_of(call_.operands, [&](const auto& operand) { return !started_.contains(call_.id(operand)); }))
+      status_ = std::max(status_, exit_halted);
+  }
+
+  void drain_source() {
+    while (may_start()) {
+      const auto ended_before = turns_ended_;
+      if (has_room()) ask_source();
+      if (pool_.turns().empty()) return;
+      for (const auto again = now() + 3s;
+           may_start() && turns_ended_ == ended_before && (now() < again || !has_room());)
+        tend();
+    }
+  }
+
+  /// Starts what the --from command offers, and reads no further than that takes.
+  void ask_source() {
+    idle_reason_.clear();
+    auto pipe = sys::make_pipe();
+    const auto errors = sys::memory_file();
+    const auto pid = sys::start({.argv = sys::shell(options_.from), .out = pipe.write.get(), .err = errors.get()});
+    pipe.write.close();
+    Input input(pipe.read.get(), Input::wait_or_interrupt);
+    bool offered = false;
+    std::optional<Input::Item> item;
+    while (has_room() && may_start() && (item = input.next())) {
+      offered = true;
+      if (!consider(*item)) break;
+    }
+    pipe.read.close();
+    if (item || !may_start()) ::kill(-pid, SIGTERM);
+    const auto exit = sys::wait(pid);
+    if (item || !may_start()) return;
+    const auto said = sys::read_from_start(errors.get());
+    if (exit.status() < exit_trouble && !input.had_bad_line() && (offered || said.empty())) return;
+    board_.clear();
+    sys::write_all(STDERR_FILENO, said);
+    if (exit.status() >= exit_trouble || input.had_bad_line()) status_ = exit_trouble;
+  }
+
+  /// False when nothing more can start.
+  bool consider(const Input::Item& item) {
+    const auto halt = halt_of(item.record);
+    const bool running = std::ranges::any_of(pool_.turns(), [&](const auto& turn) { return turn.id == item.id; });
+    if (running || aside_.holds(item.id, number_of(item.record, "rev"), now())) return true;
+    if (const auto why =
+            halt && (halt->kind == Kind::skip || halt->kind == Kind::later) ? halt->message : closed_to(item);
+        !why.empty()) {
+      idle_reason_ = why;
+      return true;
+    }
+    if (start(item, halt ? "handoff" : pipeline_)) return true;
+    idle_reason_ = "other runs have all the slots";
+    return false;
+  }
+
+  void summarise() {
+    board_.clear();
+    if (!board_.shown()) return;
+    if (started_.empty())
+      return options_.from.empty() ? void()
+                                   : sys::say(idle_reason_.empty() ? "no ticket is ready; billhook status says why"
+                                                                   : "nothing started: " + idle_reason_);
+    std::map<std::string, int> tally;
+    Money cost;
+    for (const auto& [id, spent] : started_) {
+      const auto ticket = ticket::load(project_, id);
+      ++tally[to_string(ticket.status())];
+      cost += ticket.spent - spent;
+    }
+    Strings parts;
+    for (const auto& [status, count] : tally) parts.push_back(fmt::format("{} {}", count, status));
+    sys::say(fmt::format("{} in {} for {}: {}", counted(std::ssize(started_), "ticket"), to_string(now() - began_),
+                         dollars_text(cost), fmt::join(parts, ", ")));
+    if (!idle_reason_.empty()) sys::say("the rest wait: " + idle_reason_);
+  }
+
+  Call& call_;
+  Project& project_;
+  EachOptions options_;
+  std::string pipeline_;
+  std::int64_t jobs_;
+  Time until_;
+  Time began_ = now();
+  Board board_;
+  job::Pool pool_;
+  job::SetAside aside_;
+  std::deque<Input::Item> waiting_;    ///< For a slot.
+  std::map<TicketId, Money> started_;  ///< With what each had spent before.
+  std::map<TicketId, std::int64_t> progress_at_;
+  std::string idle_reason_;
+  std::int64_t turns_ended_ = 0;
+  int interrupts_seen_ = 0;
+  int status_ = exit_ok;
+};
+
+}  // namespace billhook

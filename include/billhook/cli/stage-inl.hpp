@@ -1,0 +1,239 @@
+#pragma once
+#include <billhook/cli/input.hpp>
+#include <billhook/cli/stage.hpp>
+#include <billhook/land/intent.hpp>
+#include <billhook/worktree/worktrees.hpp>
+
+namespace billhook {
+namespace detail {
+
+/// One record's passage through a stage.
+class Passage {
+ public:
+  Passage(const Stage& stage, Input::Item item)
+      : stage_(stage),
+        command_(stage.call.command),
+        project_(stage.call.project()),
+        id_(std::move(item.id)),
+        job_{project_, std::move(item.record)} {
+    job_.ask = ticket::ask_of(job_.record, item.named, stage.call.force);
+  }
+
+  /// When this returns, all is stored, and this process is no longer the holder.
+  void run(const Work& work) {
+    if (halted() && !stage_.settles) return;
+    attempt(work);
+    if (entered_) leave();
+    lock_.reset();
+    update_record();
+  }
+
+  /// For when the record will never reach a handoff. Under job-each, that is job-each's to deal with.
+  void give_up() {
+    if (job_.token().empty() || job_.inside || stage_.dry_run) return;
+    project_.transact([&] {
+      const auto claim = ticket::find(project_, id_).value_or(Ticket{}).claim.value_or(Claim{});
+      if (sys::life(claim.supervisor) != sys::Life::alive && sys::life(claim.worker) != sys::Life::alive)
+        ticket::release(project_, id_, job_.token(), "the pipeline ended");
+    });
+  }
+
+  const Json& record() const { return job_.record; }
+  bool halted() const { return !member(job_.record, "halt").is_null(); }
+  bool troubled() const { return halt_ && halt_->is(trouble); }
+
+ private:
+  void attempt(const Work& work) {
+    try {
+      begin();
+      value_ = work(job_);
+    } catch (const Halt& halt) {
+      stop(halt);
+    } catch (const sys::BrokenPipe&) {
+      if (entered_) leave();
+      give_up();
+      throw;
+    } catch (const std::exception& error) {
+      stop(Halt(trouble, error.what()));
+    }
+  }
+
+  void stop(Halt halt) {
+    halt.by = command_.name;
+    if (!halt.result.is_null()) value_ = halt.result;
+    halt_ = std::move(halt);
+  }
+
+  void begin() {
+    auto& ask = job_.ask;
+    job_.inside = enclosing_run(project_);
+    if (job_.inside) {
+      if (job_.inside->ticket != id_)
+        fail("inside the run of ticket {0}, commands act on {0} alone; file other work with ticket-add",
+             job_.inside->ticket);
+      ask.token = job_.inside->token;
+    }
+    const bool just_landed = !stage_.dry_run && land::recover(project_, id_);
+    ask.closed_ok = command_.on_closed || stage_.releases || (stage_.lands && (just_landed || !ask.token.empty()));
+    if (command_.needs >= Needs::claim && !stage_.dry_run) {
+      enter();
+    } else {
+      job_.ticket = ticket::load(project_, id_);
+      if (command_.needs >= Needs::claim) ticket::admit(job_.ticket, ask, now());
+    }
+    admitted_ = true;
+    if (ask.named) {
+      job_.record = to_full_record(job_.ticket);
+      if (const auto stored = job_.ticket.result("halt"); stage_.settles && !job_.inside && !stored.is_null())
+        job_.record["halt"] = stored;
+    }
+    if (command_.needs == Needs::worktree && entered_ && !job_.inside) lock_ = worktree::lock(project_, id_);
+  }
+
+  void enter() {
+    Token token;
+    project_.transact([&] {
+      job_.ticket = ticket::load(project_, id_);
+      land::halt_if_landing(project_, id_);
+      token = ticket::claim(project_, job_.ticket, job_.ask, holder(), stage_.keeps_claim);
+    });
+    took_free_claim_ = token != job_.token() && job_.ticket.hold == Hold::none;
+    job_.ask.token = token;
+    entered_ = true;
+  }
+
+  /// Stores the outcome, if the claim is still ours.
+  void leave() {
+    try {
+      job_.write([&] {
+        const bool adds = !value_.is_null() && !command_.adds.key.empty();
+        if (adds) ticket::store_result(project_, id_, command_.adds.key, value_);
+        if (halt_) {
+          if (halt_->kind != Kind::skip && !job_.inside && !troubled() && !stage_.borrows_claim)
+            ticket::store_result(project_, id_, "halt", *halt_);
+          project_.log("halted", id_,
+                       {{"by", halt_->by},
+                        {"code", halt_->code},
+                        {"kind", to_string(halt_->kind)},
+                        {"message", halt_->message}});
+        } else if (adds) {
+          if (text_of(job_.ticket.result("halt"), "by") == command_.name)
+            ticket::store_result(project_, id_, "halt", nullptr);
+          project_.log("stage", id_, {{"by", command_.name}});
+        }
+        ticket::step_back(project_, id_, job_.token(), holder());
+        if (stage_.releases || (took_free_claim_ && (troubled() || stage_.borrows_claim)))
+          ticket::release(project_, id_, job_.token(), command_.name);
+      });
+    } catch (const Halt& lost) {
+      stop(lost);
+    }
+  }
+
+  /// The store's view of the ticket replaces the record's only where the record was checked against the store.
+  /// Otherwise a stage that checks nothing would turn a stale record, or a replaced worker's, into a good one.
+  void update_record() {
+    auto& record = job_.record;
+    const bool refused = halt_ && halt_->kind == Kind::skip && !entered_ && !job_.ask.named;
+    if (const auto ticket = admitted_ && !refused ? ticket::find(project_, id_) : std::nullopt) {
+      const bool checked =
+          command_.needs >= Needs::claim || stage_.settles || stage_.reloads || job_.ask.named || job_.inside;
+      if (!checked && !halt_ && !job_.token().empty() && !ticket->is_held_by(job_.token()))
+        stop(Halt(ticket::claim_lost));
+      if (stage_.reloads) {
+        const auto before = to_record(job_.ticket);
+        const auto after = to_record(*ticket);
+        for (const auto& [key, was] : before.items()) {
+          if (member(after, key) != was) record.erase(key);
+        }
+      }
+      refresh(record, *ticket, job_.inside ? Token{} : job_.token());
+      if (!checked && job_.ask.rev) record["rev"] = *job_.ask.rev;
+    }
+    if (!value_.is_null() && !command_.adds.key.empty()) record[command_.adds.key] = std::move(value_);
+    if (!halt_) {
+      if (member(record, "halt").is_object()) record["halt"]["settled"] = true;
+      return;
+    }
+    if (halt_->is(ticket::claim_lost)) record.erase("claim");
+    if (halted() && halt_->is(ticket::unknown)) return;  // The stage that halted it has said so.
+    sys::say(fmt::format("{}: {}", id_, halt_->message));
+    if (!halted() || halt_->kind != Kind::skip) record["halt"] = *halt_;
+  }
+
+  ticket::Holder holder() const { return job_.inside ? ticket::Holder::nobody : ticket::Holder::worker; }
+
+  const Stage& stage_;
+  const Command& command_;
+  Project& project_;
+  TicketId id_;
+  Job job_;
+  Json value_;
+  std::optional<Halt> halt_;  ///< This stage's own.
+  std::optional<sys::Lock> lock_;
+  bool admitted_ = false;
+  bool entered_ = false;  ///< This process became the holder.
+  bool took_free_claim_ = false;
+};
+
+/// Runs one record through the stage and prints it. Returns the exit status that it calls for.
+inline int pass(const Stage& stage, const Work& work, Input::Item item) {
+  Passage passage(stage, std::move(item));
+  passage.run(work);
+  try {
+    if (sys::interrupts() > 0) passage.give_up();
+    if (stage.prints) stage.call.out.put(passage.record());
+    stage.call.out.flush();
+  } catch (const Trouble&) {
+    passage.give_up();
+    throw;
+  }
+  if (passage.troubled()) return exit_trouble;
+  return passage.halted() ? exit_halted : exit_ok;
+}
+
+inline int record_loop(const Stage& stage, const Work& work) {
+  sys::catch_interrupts();
+  std::optional<int> worst;
+  const auto take = [&](Input::Item item) {
+    worst = std::max(worst.value_or(exit_ok), pass(stage, work, std::move(item)));
+  };
+  if (stage.records) {
+    for (const auto& record : *stage.records) take({id_from(record.at("id")), record});
+  } else {
+    Input input(stage.call);
+    stage.call.project();
+    for (std::optional<Input::Item> item; sys::interrupts() == 0 && (item = input.next());) take(std::move(*item));
+    if (input.had_bad_line()) worst = exit_trouble;
+  }
+  sys::stop_if_interrupted();
+  return worst.value_or(exit_halted);
+}
+
+}  // namespace detail
+
+std::string stage_line(const Command& command, const Json& record) {
+  auto line = fmt::format("{}  {}  {}", cell_text(member(record, "id")), text_of(record, "status", "-"),
+                          clip(text_of(record, "title"), 60));
+  for (const auto& key : command.adds.shown) {
+    const auto& value = member(member(record, command.adds.key), key);
+    const auto text =
+        key == "usd" ? dollars_text(value) : cell_text(value).substr(0, key == "sha" ? 12 : std::string::npos);
+    if (!value.empty() && !text.empty())
+      line += fmt::format("  {}={}", key, key == "summary" ? clip(first_line(text), 100) : text);
+  }
+  const auto halt = halt_of(record);
+  return halt ? fmt::format("{}  (halted by {}: {})", line, halt->by, halt->code) : line;
+}
+
+int run_stage(const Command& command, int argc, char** argv, const Work& work,
+              const std::function<void(Stage&)>& prepare) {
+  return run_command(command, argc, argv, [&](Call& call) {
+    Stage stage{call};
+    call.out.prose = [&](const Json& record) { return printable(stage_line(command, record)); };
+    if (prepare) prepare(stage);
+    return stage.answered ? exit_ok : detail::record_loop(stage, work);
+  });
+}
+
+}  // namespace billhook

@@ -1,0 +1,159 @@
+#pragma once
+// Checks that a night's run could work, each with its remedy.
+#include <billhook/agent/run.hpp>
+
+namespace billhook::job {
+
+struct Finding {
+  enum class Level : std::uint8_t { ok, warning, fault };
+  std::string check;
+  Level level = Level::ok;
+  std::string message;  ///< For a warning or a fault: the cause, then the remedy.
+};
+
+inline void to_json(Json& json, const Finding& finding) {
+  constexpr std::array levels{"ok", "warning", "fault"};
+  json = {{"check", finding.check},
+          {"ok", finding.level != Finding::Level::fault},
+          {"level", levels.at(static_cast<std::size_t>(finding.level))},
+          {"message", finding.message}};
+}
+
+namespace detail {
+
+/// Thrown for what will do for now.
+struct Caution : Trouble {
+  using Trouble::Trouble;
+};
+
+inline Finding examine(std::string check, const std::function<std::string()>& look) {
+  try {
+    return {check, Finding::Level::ok, look()};
+  } catch (const Caution& caution) {
+    return {check, Finding::Level::warning, caution.what()};
+  } catch (const std::exception& error) {
+    return {check, Finding::Level::fault, error.what()};
+  }
+}
+
+inline std::string look_at_git() {
+  auto version = first_line(sys::capture({.argv = {"git", "--version"}}).out);
+  const auto parts = split(version.substr(version.rfind("version ") + 8), '.');
+  if (std::pair(parse_integer(parts.at(0)).value_or(0), parse_integer(parts.at(1)).value_or(0)) <
+      std::pair<std::int64_t, std::int64_t>(2, 39))
+    fail("{} is too old; install 2.39 or later", version);
+  return version;
+}
+
+inline std::string look_at_base(Project& project) {
+  auto base = project.base();
+  if (!worktree::base_tip(project, base))
+    fail("the base branch '{}' does not exist; create it, or set base in billhook.toml", base);
+  return base;
+}
+
+inline std::string look_at_agents(Project& project, const sys::Env& env) {
+  std::set<std::string> names;
+  for (const auto& [role, settings] : project.config.roles) {
+    if (budget::runs_agent(project.config, role) &&
+        (settings.flow.empty() || settings.flow.find("agent-run --") == std::string::npos)) {
+      std::ranges::copy(agent::agents_of(project.config, role), std::inserter(names, names.end()));
+    }
+  }
+  for (const auto& name : names) agent::check_engine(agent::resolve(project.config, name), project.repo.main, env);
+  return names.empty() ? "none is needed" : fmt::to_string(fmt::join(names, ", "));
+}
+
+/// Only each command's first word can be checked without running it.
+inline std::string look_at_gate(Project& project) {
+  const auto& config = project.config;
+  if (config.gate.run.empty())
+    throw Caution("there is no gate, so nothing can land tested; set gate.run in billhook.toml, or run billhook init");
+  auto commands = config.gate.run;
+  commands.push_back(config.worktree.setup);
+  for (const auto& command : commands) {
+    if (!sys::capture({.argv = {"/bin/sh", "-n", "-c", command}}).exit.ok())
+      fail("'{}' is not valid shell; correct it in billhook.toml", command);
+    const auto words = split(first_line(command), ' ');
+    const auto program = std::ranges::find_if(words, [](const auto& word) { return !contains(word, '='); });
+    if (program == words.end() || program->find_first_of("$(){}'\"`;<>|&!") != std::string::npos) continue;
+    if (sys::capture({{"/bin/sh", "-c", "command -v \"$0\"", *program}, project.repo.main}).exit.ok()) continue;
+    if (!config.worktree.setup.empty() && contains(*program, '/'))
+      throw Caution(fmt::format("{} is not there, unless set-up makes it; check with wt-cut and gate-run", *program));
+    fail("'{}' is not found; install it, or correct billhook.toml", *program);
+  }
+  return fmt::to_string(fmt::join(config.gate.run, "; "));
+}
+
+inline std::string look_at_disk(Project& project) {
+  constexpr std::uintmax_t megabyte = 1'000'000;
+  auto least = std::numeric_limits<std::uintmax_t>::max();
+  for (auto dir : {project.state, worktree::root(project)}) {
+    while (!sys::present(dir)) dir = dir.parent_path();
+    if (::access(dir.c_str(), W_OK) != 0) fail("{} is not writable; change its permissions, or set worktree.dir", dir);
+    least = std::min(least, fs::space(dir).available);
+  }
+  if (least < 50 * megabyte) fail("only {} MB are free; make room, or run billhook sweep", least / megabyte);
+  if (least < 1000 * megabyte)
+    throw Caution(fmt::format("only {} MB are free; make room, or run billhook sweep", least / megabyte));
+  return fmt::format("{} GB free", least / megabyte / 1000);
+}
+
+inline std::string look_at_store(Project& project) {
+  if (const auto verdict = project.db.one<std::string>("PRAGMA quick_check").value_or(""); verdict != "ok")
+    fail("the store is damaged ({}); restore it from a backup", first_line(verdict));
+  project.transact([] {});
+  return fmt::format("format {}, sound", project.db.one<std::int64_t>("PRAGMA user_version").value_or(0));
+}
+
+/// cron gives a job HOME and the PATH that `billhook schedule` writes, and no other variable.
+inline std::string look_as_cron(Project& project) {
+  const auto in_cron = [&](Strings argv) {
+    argv.insert(argv.begin(), {"env", "-i", "HOME=" + sys::env("HOME"), "PATH=" + sys::env("PATH")});
+    return sys::capture({argv, project.repo.main}).exit.ok();
+  };
+  Strings lacks;
+  if (!in_cron({"git", "var", "GIT_COMMITTER_IDENT"}))
+    lacks.emplace_back("a git identity (set user.name and user.email with git config)");
+  for (const char* name : {"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY",
+                           "GEMINI_API_KEY", "XDG_CONFIG_HOME"}) {
+    if (!sys::env(name).empty() &&
+        (name != std::string_view("XDG_CONFIG_HOME") || sys::present(sys::env(name) + "/billhook")))
+      lacks.push_back(fmt::format("{} (billhook schedule --env-file FILE supplies it)", name));
+  }
+  if (!sys::env("SSH_AUTH_SOCK").empty() && project.git.config_flag("commit.gpgSign") &&
+      project.git.config("gpg.format") == "ssh")
+    lacks.emplace_back("your ssh-agent (sign with a key that needs none)");
+  if (!lacks.empty()) throw Caution(fmt::format("cron would lack {}", fmt::join(lacks, ", ")));
+  try {
+    look_at_agents(project, {{"PATH", "/usr/bin:/bin"}});
+  } catch (const Trouble&) {
+    throw Caution("the agent is not on cron's own PATH; billhook schedule writes an entry with the PATH that it needs");
+  }
+  return "identity and agent are there without your shell's environment";
+}
+
+}  // namespace detail
+
+inline std::vector<Finding> examine(const std::function<Project&()>& open) {
+  using namespace detail;
+  std::vector<Finding> findings{examine("git", look_at_git),
+                                examine("config", [&] { return open().repo.main.string(); })};
+  if (std::ranges::any_of(findings, [](const Finding& finding) { return finding.level == Finding::Level::fault; }))
+    return findings;
+  auto& project = open();
+  findings.push_back(examine("store", [&] { return look_at_store(project); }));
+  findings.push_back(examine("base", [&] { return look_at_base(project); }));
+  findings.push_back(examine("identity", [&] {
+    project.git.require_identity();
+    const auto identity = project.git.line({"var", "GIT_COMMITTER_IDENT"});
+    return identity.substr(0, identity.rfind('>') + 1);
+  }));
+  findings.push_back(examine("agent", [&] { return look_at_agents(project, {}); }));
+  findings.push_back(examine("gate", [&] { return look_at_gate(project); }));
+  findings.push_back(examine("disk", [&] { return look_at_disk(project); }));
+  findings.push_back(examine("cron", [&] { return look_as_cron(project); }));
+  return findings;
+}
+
+}  // namespace billhook::job

@@ -1,0 +1,164 @@
+#pragma once
+// Pipelines that run side by side, one for each ticket.
+#include <csignal>
+#include <list>
+#include <unistd.h>
+#include <billhook/core/reader.hpp>
+#include <billhook/land/intent.hpp>
+#include <billhook/ticket/handoff.hpp>
+
+namespace billhook::job {
+
+constexpr HaltCode stage_died{"stage-died", Kind::again, "the pipeline ended without giving the record back"};
+
+/// The shell command that is a role's flow.
+inline std::string flow_of(const Project& project, const std::string& role) {
+  if (const auto& own = project.config.role(role).flow; !own.empty()) return own;
+  return shell_quote((sys::share_dir() / "flows" / (role == "land" ? "land" : "dev")).native());
+}
+
+/// A ticket's time in a pipeline.
+struct Turn {
+  TicketId id;
+  Token token;
+  std::int64_t rev = 0;
+  Json record;  ///< As it went in; once the turn is over, as it came out.
+  Time started = now();
+  pid_t pid = 0;
+  sys::Fd output;
+};
+
+/// This process holds each ticket's claim while its pipeline runs. The pipelines stay in its process group, so killing
+/// that kills them; but they are deaf to ^C, which is this process's to interpret.
+class Pool {
+ public:
+  Pool(Project& project, int errors) : project_(project), errors_(errors) {}
+
+  /// How many tickets all the job-each processes of this clone are running.
+  std::int64_t busy_in_clone() const {
+    return std::ranges::count_if(ticket::claimed(project_), [](const Ticket& ticket) {
+      return ticket.hold == Hold::live && ticket.claim && !ticket.claim->supervisor.empty();
+    });
+  }
+
+  /// Claims the ticket and starts `pipeline`, or if that is empty its role's flow. False if `clone_limit` tickets are
+  /// running in the clone already; halts if the claim is not to be had.
+  bool start(const TicketId& id, Json record, const ticket::Ask& ask, const std::string& pipeline,
+             std::optional<std::int64_t> clone_limit) {
+    Turn turn{id};
+    sys::Spawn spawn{.env = {{"BILLHOOK_JOB", id.text}}, .err = errors_, .own_session = false};
+    auto asked = ask;
+    asked.closed_ok = land::recover(project_, id);
+    project_.transact([&] {
+      if (clone_limit && busy_in_clone() >= *clone_limit) return;
+      auto ticket = ticket::load(project_, id);
+      land::halt_if_landing(project_, id);
+      turn.token = ticket::claim(project_, ticket, asked, ticket::Holder::supervisor, true);
+      spawn.argv = sys::shell("trap '' INT\n" + (pipeline.empty() ? flow_of(project_, ticket.role) : pipeline));
+      ticket = ticket::load(project_, id);
+      turn.rev = ticket.rev;
+      refresh(record, ticket, turn.token);
+    });
+    if (turn.token.empty()) return false;
+    const auto input = sys::memory_file(dump(record) + "\n");
+    turn.record = std::move(record);
+    turn.output = sys::memory_file();
+    spawn.in = input.get();
+    spawn.out = turn.output.get();
+    if (pipeline.empty()) spawn.dir = project_.repo.main;
+    turn.pid = sys::start(spawn);
+    turns_.push_back(std::move(turn));
+    return true;
+  }
+
+  /// The turns that have ended since the last call, each settled.
+  std::list<Turn> reap() {
+    std::list<Turn> ended;
+    for (auto turn = turns_.begin(); turn != turns_.end();) {
+      const auto current = turn++;
+      if (const auto exit = sys::reap(current->pid)) {
+        finish(*current, *exit);
+        ended.splice(ended.end(), turns_, current);
+      }
+    }
+    if (now() > renewed_ + project_.config.lease / 4) renew();
+    return ended;
+  }
+
+  /// Tells every stage to stop. Each lets its keeper and its git commands end properly.
+  void stop() {
+    stopping_ = true;
+    for (const auto& turn : turns_) {
+      for (const auto pid : sys::descendants(turn.pid)) {
+        if (::getsid(pid) == ::getsid(0)) ::kill(pid, SIGTERM);
+      }
+      ::kill(turn.pid, SIGTERM);
+    }
+  }
+
+  const std::list<Turn>& turns() const { return turns_; }
+
+ private:
+  void renew() {
+    renewed_ = now();
+    for (const auto& turn : turns_)
+      project_.db.run("UPDATE claims SET until = ?3 WHERE ticket = ?1 AND token = ?2", turn.id, turn.token,
+                      now() + project_.config.lease);
+  }
+
+  static std::optional<Json> returned(const Turn& turn) {
+    const auto text = sys::read_from_start(turn.output.get());
+    std::optional<Json> record;
+    auto reader = RecordReader::of(text);
+    while (auto item = reader.next()) {
+      const auto& id = member(item->record, "id");
+      if (id == turn.id.text || (id.is_number_integer() && dump(id) == turn.id.text)) record = std::move(item->record);
+    }
+    return record;
+  }
+
+  /// A stage may outlive the shell that started it, and a keeper its stage.
+  Ticket await_workers(const Turn& turn) {
+    for (const auto deadline = now() + 30s;; sys::doze(50ms)) {
+      auto ticket = ticket::load(project_, turn.id);
+      const auto claim = ticket.is_held_by(turn.token) ? ticket.claim.value_or(Claim{}) : Claim{};
+      if (now() > deadline ||
+          (sys::life(claim.worker) != sys::Life::alive && sys::life(claim.keeper) != sys::Life::alive))
+        return ticket;
+    }
+  }
+
+  void finish(Turn& turn, sys::Exit exit) {
+    auto record = returned(turn);
+    if (!record || stopping_) {
+      await_workers(turn);
+      land::recover(project_, turn.id);
+    }
+    if (const auto ticket = ticket::load(project_, turn.id); ticket.is_held_by(turn.token) && (!record || stopping_)) {
+      auto halt = stopping_ ? Halt(interrupted)
+                            : Halt(stage_died, fmt::format("its pipeline {} and gave no record back", exit.text()));
+      halt.by = "job-each";
+      record = turn.record;
+      try {
+        (*record)["handoff"] = ticket::hand_off(project_, turn.id, {turn.token}, halt, "");
+        halt.settled = true;
+      } catch (const Halt& refused) {
+        halt.message += "; " + refused.message;
+      }
+      (*record)["halt"] = halt;
+      if (!stopping_) sys::say(fmt::format("{}: {}", turn.id, halt.message));
+    } else if (ticket.is_held_by(turn.token)) {
+      project_.transact([&] { ticket::step_back(project_, turn.id, turn.token, ticket::Holder::supervisor); });
+    }
+    if (record) turn.record = std::move(*record);
+    refresh(turn.record, ticket::load(project_, turn.id), turn.token);
+  }
+
+  Project& project_;
+  int errors_;
+  std::list<Turn> turns_;
+  Time renewed_ = now();
+  bool stopping_ = false;
+};
+
+}  // namespace billhook::job

@@ -1,0 +1,111 @@
+#pragma once
+// What needs a person, what runs, and why nothing does.
+#include <billhook/budget/check.hpp>
+#include <billhook/ticket/filter.hpp>
+#include <billhook/ticket/history.hpp>
+
+namespace billhook::job {
+
+/// Of each status that needs a person, this many are shown; the counts are whole.
+constexpr std::int64_t max_shown = 20;
+
+/// When anything last happened to a ticket that is being worked on: an event, or a line in one of its logs.
+inline Time last_sign_of_life(Project& project, const Ticket& ticket) {
+  auto last = project.db
+                  .one<Time>("SELECT at FROM events WHERE ticket = ?1 AND event != 'quiet' ORDER BY seq DESC LIMIT 1",
+                             ticket.id)
+                  .value_or(ticket.updated);
+  std::error_code none;
+  for (const auto& log : fs::directory_iterator(project.state / "logs" / ticket.id.text, none))
+    last = std::max(last, sys::modified(log).value_or(last));
+  return last;
+}
+
+namespace detail {
+
+inline Json needing_a_person(Project& project) {
+  auto items = Json::array();
+  for (const auto status : {Status::waiting, Status::failed, Status::review, Status::held, Status::draft}) {
+    for (const auto& id : project.db.column<TicketId>(
+             "SELECT id FROM tickets WHERE status = ?1 ORDER BY open_blockers, priority, position LIMIT ?2",
+             to_string(status), max_shown)) {
+      const auto ticket = ticket::load(project, id);
+      if (ticket.status() != status) continue;
+      const auto usual = fmt::format("{} {}", status == Status::review ? "wt-land" : "ticket-set --status ready", id);
+      items.push_back({{"id", id},
+                       {"title", ticket.title},
+                       {"status", to_string(status)},
+                       {"reason", or_null(ticket.reason)},
+                       {"next", ticket.next.empty() ? usual : ticket.next},
+                       {"patch", member(ticket.result("patch"), "path")}});
+    }
+  }
+  return items;
+}
+
+inline Json running(Project& project) {
+  auto items = Json::array();
+  for (const auto& ticket : ticket::claimed(project)) {
+    if (ticket.status() != Status::active || !ticket.claim) continue;
+    items.push_back({{"id", ticket.id},
+                     {"title", ticket.title},
+                     {"role", ticket.role},
+                     {"owner", ticket.claim->owner},
+                     {"until", ticket.claim->until},
+                     {"live", ticket.hold == Hold::live},
+                     {"spent", ticket.spent},
+                     {"last_sign", last_sign_of_life(project, ticket)}});
+  }
+  return items;
+}
+
+inline std::string why_idle(Project& project, std::map<Status, std::int64_t>& counts) {
+  if (counts[Status::ready] == 0) {
+    if (counts[Status::active] > 0)
+      return "the active tickets are claimed, but no process is working on them; handoff ID passes one on";
+    if (counts[Status::blocked] + counts[Status::deferred] > 0)
+      return "no ticket is ready: the queued ones are blocked or deferred; ticket-list --tree shows by what";
+    return "no ticket is ready; ticket-add adds one";
+  }
+  if (const auto pauses = ticket::pauses(project); !pauses.empty()) return pauses.front().text();
+  if (const auto& most = project.config.queue.max_review; most && counts[Status::review] >= *most) {
+    return fmt::format("{} wait for review, and queue.max_review is {}; land or send back some", counts[Status::review],
+                       *most);
+  }
+  try {
+    budget::check(project, nullptr);
+  } catch (const Halt& halt) {
+    return halt.message;
+  }
+  std::string why =
+      "tickets are ready, and no run is under way; billhook run starts one, and billhook schedule keeps them coming";
+  ticket::poll(project, {}, [&](const Ticket& ticket) {
+    const auto last = ticket::events_after(project, ticket::before_last_events(project, ticket.id, 2), ticket.id, 2);
+    if (!last.empty() && text_of(last.front(), "event") == "halted" && text_of(last.front(), "kind") == "later")
+      why = fmt::format("ticket {} was put off: {}", ticket.id, text_of(last.front(), "message"));
+    return false;
+  });
+  return why;
+}
+
+}  // namespace detail
+
+inline Json status(Project& project) {
+  budget::settle_dead_runs(project);
+  auto counts = ticket::census(project);
+  Json report{{"repo", project.repo.main},
+              {"needs", detail::needing_a_person(project)},
+              {"running", detail::running(project)},
+              {"paused", ticket::pauses(project)},
+              {"idle", nullptr}};
+  for (const auto& [status, count] : counts) report["counts"][to_string(status)] = count;
+  for (const auto& limit : budget::limits(project, nullptr)) {
+    if (limit.shared()) report["limits"].push_back(limit);
+  }
+  report["usd"] = budget::spent_since(project, now() - 24h);
+  if (std::ranges::none_of(report["running"], [](const Json& item) { return item.at("live") == true; }))
+    report["idle"] = detail::why_idle(project, counts);
+  return report;
+}
+
+}  // namespace billhook::job

@@ -1,0 +1,154 @@
+#pragma once
+// Housekeeping. It touches nothing that is live, and nothing that Billhook did not make.
+#include <billhook/job/status.hpp>
+#include <billhook/land/intent.hpp>
+#include <billhook/worktree/drop.hpp>
+
+namespace billhook::job {
+
+class Sweep {
+ public:
+  /// `report` gets one record for each thing done, or with `dry_run` to be done.
+  Sweep(Project& project, bool dry_run, std::function<void(Json)> report)
+      : project_(project), dry_run_(dry_run), report_(std::move(report)) {}
+
+  void run() {
+    if (!dry_run_) {
+      for (const auto& id : land::recover_all(project_))
+        tell("landed", id, "a landing that was cut short had moved the base");
+      budget::settle_dead_runs(project_);
+    }
+    for (const auto& ticket : ticket::claimed(project_)) look_at_claim(ticket);
+    for (const auto& checkout : worktree::all(project_)) {
+      try {
+        look_at_worktree(checkout);
+      } catch (const Halt& halt) {
+        if (halt.is(interrupted)) throw;
+        if (halt.kind != Kind::skip) sys::progress(fmt::format("{}: left alone: {}", checkout.ticket, halt.message));
+      }
+    }
+    prune_logs();
+    prune_leftovers();
+    for (const auto& saved : worktree::salvages(project_)) {
+      if (saved.at > now() - project_.config.keep.salvage) continue;
+      tell("expired", saved.ticket, "salvage " + saved.name(), sys::disk_usage(saved.trash));
+      if (!dry_run_) worktree::discard(project_, saved);
+    }
+  }
+
+  std::int64_t freed() const { return freed_; }
+
+ private:
+  void tell(std::string_view action, const TicketId& id, const std::string& message, std::int64_t bytes = 0) {
+    freed_ += bytes;
+    report_(
+        {{"action", action}, {"id", or_null(id.text)}, {"message", message}, {"bytes", bytes}, {"dry_run", dry_run_}});
+  }
+
+  void look_at_claim(const Ticket& ticket) {
+    const auto claim = ticket.claim.value_or(Claim{});
+    if (ticket.hold == Hold::none) {
+      bool freed = dry_run_;
+      project_.transact([&] {
+        if (dry_run_ || ticket::load(project_, ticket.id).hold != Hold::none) return;
+        ticket::release(project_, ticket.id, claim.token, "swept");
+        freed = true;
+      });
+      if (freed) tell("freed", ticket.id, fmt::format("the claim of {} was dead", claim.owner));
+      return;
+    }
+    const auto last = last_sign_of_life(project_, ticket);
+    const auto flagged =
+        project_.db.one<Time>("SELECT max(at) FROM events WHERE ticket = ?1 AND event = 'quiet'", ticket.id);
+    if (is_closed(ticket.stored) || last > now() - project_.config.queue.quiet || flagged >= last) return;
+    if (!dry_run_)
+      project_.transact([&] { project_.log("quiet", ticket.id, {{"title", ticket.title}, {"since", last}}); });
+    tell("quiet", ticket.id, fmt::format("claimed by {}, and silent for {}", claim.owner, to_string(now() - last)));
+  }
+
+  void look_at_worktree(const worktree::Worktree& checkout) {
+    const auto& id = checkout.ticket;
+    Job job{project_,
+            {},
+            {.owner = owner_name(), .named = true, .force = true, .closed_ok = true},
+            ticket::load(project_, id)};
+    const bool closed = is_closed(job.ticket.stored);
+    if (job.ticket.hold == Hold::live || (job.ticket.hold == Hold::leased && !closed) || worktree::in_use(project_, id))
+      return;
+    const bool landed = has_landed(checkout);
+    if (!landed && (!closed || checkout.state == worktree::Worktree::State::dropped)) return;
+    worktree::drop(job, {.dry_run = true});  // Halts if there is work that no branch holds.
+    const auto bytes = [&] { return sys::disk_usage(checkout.path) + sys::disk_usage(worktree::spares_dir(project_)); };
+    const auto before = dry_run_ ? sys::disk_usage(checkout.path) : bytes();
+    if (!dry_run_) remove(job, checkout, landed);
+    if (!closed) tell("done", id, "the base has its work");
+    tell("removed", id, checkout.state == worktree::Worktree::State::dropped ? checkout.branch : checkout.path.string(),
+         std::max<std::int64_t>(before - (dry_run_ ? 0 : bytes()), 0));
+  }
+
+  bool has_landed(const worktree::Worktree& checkout) {
+    return project_.git.resolve(checkout.ref()) &&
+           worktree::fate_of(project_, worktree::span_of(project_, checkout.ticket)) == worktree::Fate::landed;
+  }
+
+  void remove(Job& job, const worktree::Worktree& checkout, bool landed) {
+    const auto lock = worktree::lock(project_, job.id(), 1s);
+    if (landed && !has_landed(checkout)) throw Halt(ticket::busy);
+    project_.transact([&] {
+      const auto ticket = ticket::load(project_, job.id());
+      land::halt_if_landing(project_, ticket.id);
+      if (ticket.rev != job.ticket.rev || (ticket.hold != Hold::none && !is_closed(ticket.stored)))
+        throw Halt(ticket::busy);
+      job.ask.token = ticket::claim(project_, ticket, job.ask, ticket::Holder::worker, false);
+      if (!is_closed(ticket.stored)) ticket::move(project_, ticket, {Status::done, ticket.role});
+    });
+    worktree::drop(job, {});
+    project_.transact([&] { ticket::release(project_, job.id(), job.token(), ""); });
+  }
+
+  /// The logs of a ticket that is still open are evidence, however old.
+  void prune_logs() {
+    std::error_code none;
+    for (const auto& folder : fs::directory_iterator(project_.state / "logs", none)) {
+      const TicketId id{folder.path().filename()};
+      if (const auto ticket = ticket::find(project_, id); ticket && !is_closed(ticket->stored)) continue;
+      std::vector<fs::path> old{fs::directory_iterator(folder, none), fs::directory_iterator()};
+      old.push_back(project_.state / "patches" / (id.text + ".patch"));
+      std::erase_if(old, [&](const fs::path& log) {
+        return sys::modified(log).value_or(Time::max()) > now() - project_.config.keep.logs || sys::Lock::held(log);
+      });
+      std::int64_t bytes = 0;
+      for (const auto& log : old) {
+        bytes += sys::disk_usage(log);
+        if (!dry_run_) fs::remove(log);
+      }
+      if (!old.empty()) tell("pruned", id, counted(std::ssize(old), "old log"), bytes);
+      if (!dry_run_ && !old.empty()) fs::remove(folder, none);
+    }
+  }
+
+  /// Checkouts whose deletion was cut short, and spares beyond the limit.
+  void prune_leftovers() {
+    if (!sys::present(worktree::root(project_))) return;
+    const auto registry = worktree::lock_registry(project_);
+    std::error_code none;
+    std::vector<fs::path> leftovers{fs::directory_iterator(worktree::spares_dir(project_), none),
+                                    fs::directory_iterator()};
+    leftovers.resize(
+        static_cast<std::size_t>(std::max<std::int64_t>(std::ssize(leftovers) - project_.config.worktree.spares, 0)));
+    for (const auto& doomed : fs::directory_iterator(worktree::doomed_dir(project_), none)) {
+      if (sys::modified(doomed) < now() - 1h) leftovers.push_back(doomed);
+    }
+    for (const auto& path : leftovers) {
+      tell("pruned", {}, path, sys::disk_usage(path));
+      if (!dry_run_) sys::remove_tree(path);
+    }
+  }
+
+  Project& project_;
+  bool dry_run_;
+  std::function<void(Json)> report_;
+  std::int64_t freed_ = 0;
+};
+
+}  // namespace billhook::job
