@@ -1,0 +1,47 @@
+"""What the stages cost over the git commands that they stand for."""
+import itertools
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import Row, expect, in_turns, megabytes, new_repo, poll_row, scaled, seconds, sh
+
+STAGES = "ticket-poll -n 1 | budget-check | wt-cut | agent-run -- touch new | wt-commit | patch-build | handoff"
+BARE = "git worktree add -q -b $0 ../$0; cd ../$0; touch new; git add -A; git commit -qm Work; git diff main"
+
+
+def whole_pipeline() -> Row:
+    files = scaled(5_000)
+    new_repo("pipeline", files)
+    sh("ticket-add", '{"title":"Work"}\n' * 5)
+    names = (f"bare-{number}" for number in itertools.count())
+    times = in_turns(5, lambda: seconds("sh", "-c", STAGES), lambda: seconds("sh", "-ec", BARE, next(names)))
+    expect("tickets in review", len(sh("ticket-list --status review").splitlines()), times.rounds)
+    return Row(f"the pipeline on {files:,} files", "bare git", times, "s", 2)
+
+
+def poll() -> Iterator[Row]:
+    new_repo("poll")
+    sh("ticket-add", '{"title":"Work"}\n' * 30)
+    yield poll_row("ticket-poll -n 1")
+    sizes = in_turns(5, lambda: megabytes("ticket-poll", "-n", "1"), lambda: megabytes("git", "rev-parse", "HEAD"))
+    yield Row("ticket-poll -n 1, memory", "git rev-parse HEAD", sizes, "MB", 10 / sizes.theirs, "under 10 MB")
+
+
+def passing_on() -> Row:
+    new_repo("stream")
+    many = scaled(100_000)
+    halt = {"by": "bench", "code": "not-ours", "kind": "skip", "message": "pass it on"}
+    for name, count in ("many", many), ("few", many // 10):
+        records = ({"id": n, "title": "Work", "halt": halt} for n in range(count))
+        Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
+    expect("records passed on", int(sh("wt-commit <few | wc -l")), many // 10)
+    sizes = in_turns(3, lambda: megabytes("wt-commit", stdin="many", status=1),
+                     lambda: megabytes("wt-commit", stdin="few", status=1))
+    return Row(f"{many:,} records through a stage, memory", f"{many // 10:,} records", sizes, "MB", 1.05)
+
+
+def rows() -> Iterator[Row]:
+    yield whole_pipeline()
+    yield from poll()
+    yield passing_on()
