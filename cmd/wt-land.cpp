@@ -21,8 +21,8 @@ const Command command{
              {"base", "sha", "dry_run"}},
     .halts = {gate::failed, timed_out, gate::absent, worktree::conflict, worktree::base_dirty, land::base_moved,
               worktree::below_pending, land::link_pending, worktree::uncommitted, worktree::no_change,
-              worktree::setup_failed, worktree::missing},
-    .examples = {"wt-land 2", "ticket-list --status review | wt-land | wt-drop | handoff"},
+              worktree::setup_failed, worktree::sign_failed, worktree::missing},
+    .examples = {"wt-land --dry-run 2", "ticket-list --status review | wt-land | wt-drop | handoff"},
 };
 
 void prepare(Stage& stage) {

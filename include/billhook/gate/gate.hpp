@@ -47,7 +47,8 @@ inline Json run(const Job& job, const worktree::Worktree& checkout, const Sha& t
           .with_result(result);
     if (exit->code == 126 || exit->code == 127) {
       result["passed"] = nullptr;
-      const auto last_words = clip(split(sys::read_tail(log, 1000), '\n').back(), 160);
+      const auto said = split(sys::read_tail(log, 1000), '\n');
+      const auto last_words = said.empty() ? fmt::format("{} {}", what, exit->text()) : clip(said.back(), 160);
       throw Halt(absent, fmt::format("the gate did not run ({}); install its program, or correct gate.run", last_words))
           .with_log(log)
           .with_result(result);

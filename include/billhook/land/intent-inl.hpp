@@ -1,4 +1,5 @@
 #pragma once
+#include <map>
 #include <billhook/git/status.hpp>
 #include <billhook/land/intent.hpp>
 #include <billhook/ticket/admit.hpp>
@@ -39,18 +40,20 @@ inline void repair_checkout(const Intent& intent) {
   const git::PrivateIndex disk(git, *dir);
   disk.git().write({"read-tree", intent.new_tip.text});
   git::stage(disk.git(), paths);
-  std::set<std::string> theirs;
-  for (const auto& change : git::changes(git, intent.new_tip, disk.write_tree())) {
-    if (change.kind != 'D') theirs.insert(change.path);
-  }
+  std::map<std::string, char> unlike_new;
+  for (const auto& [kind, path] : git::changes(git, intent.new_tip, disk.write_tree())) unlike_new[path] = kind;
   Strings added;
   Strings replaced;
   for (const auto& [kind, path] : planned) {
-    if (!theirs.contains(path)) (kind == 'A' ? added : replaced).push_back(path);
+    const auto unlike = unlike_new.find(path);
+    const bool is_new = unlike == unlike_new.end();
+    if (kind != 'A' || (!is_new && unlike->second != 'D')) continue;
+    added.push_back(path);
+    if (std::error_code gone; is_new) fs::remove(intent.checkout / path, gone);
   }
-  for (const auto& path : added) {
-    if (std::error_code gone; !fs::is_directory(fs::symlink_status(intent.checkout / path)))
-      fs::remove(intent.checkout / path, gone);
+  for (const auto& [kind, path] : planned) {
+    const bool is_new = kind != 'D' && !unlike_new.contains(path);
+    if (kind != 'A' && (is_new || git::collisions(intent.checkout, {{'A', path}}).empty())) replaced.push_back(path);
   }
   if (!added.empty()) git.write({"update-index", "--force-remove", "-z", "--stdin"}, terminated(added, '\0'));
   if (!replaced.empty())

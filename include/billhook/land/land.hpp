@@ -76,6 +76,20 @@ inline Sha landing_ground(const Project& project, const std::string& base, const
   fail("the base branch '{}' does not exist; create it again", base);
 }
 
+/// What `make` returns. If it fails, and git cannot sign even a trial commit, that is a person's to mend.
+auto signing(const git::Git& git, const Sha& commit, const auto& make) {
+  try {
+    return make();
+  } catch (const Trouble&) {
+    if (!git.config_flag("commit.gpgSign")) throw;
+    const auto trial = git.attempt_write({"commit-tree", "-S", "-m", "trial", commit.text + "^{tree}"});
+    if (trial.exit.ok()) throw;
+    throw Halt(worktree::sign_failed,
+               fmt::format("the commit could not be signed ({}); make the key usable with nobody there",
+                           git::complaint(trial)));
+  }
+}
+
 /// Rebases and gates. The intent's new tip is then a commit that may land.
 inline Intent prepare(const Job& job, const worktree::Span& span, const std::string& base, bool with_gate) {
   auto& project = job.project;
@@ -86,12 +100,13 @@ inline Intent prepare(const Job& job, const worktree::Span& span, const std::str
                 .head = span.head,
                 .gated = with_gate};
   const auto onto = landing_ground(project, base, intent.old_tip, span.fork);
-  const auto start = patch::linear_commits(project.git, span).empty()
-                         ? patch::squash(project.git, span, job.title(), true)
-                         : span.head;
+  const auto start =
+      patch::linear_commits(project.git, span).empty()
+          ? signing(project.git, onto, [&] { return patch::squash(project.git, span, job.title(), true); })
+          : span.head;
   Bench bench(job, base, start);
-  if (const auto conflicts = onto == span.fork ? Strings{} : worktree::rebase(bench.git(), span.fork, onto);
-      !conflicts.empty()) {
+  const auto rebase = [&] { return onto == span.fork ? Strings{} : worktree::rebase(bench.git(), span.fork, onto); };
+  if (const auto conflicts = signing(project.git, onto, rebase); !conflicts.empty()) {
     throw Halt(worktree::conflict,
                fmt::format("it conflicts with {} in {}; in its worktree run git merge {}, and resolve them", base,
                            some_of(conflicts), onto.text.substr(0, 12)));
@@ -100,6 +115,17 @@ inline Intent prepare(const Job& job, const worktree::Span& span, const std::str
   worktree::halt_if_markers(project.git, onto, intent.new_tip);
   if (with_gate) bench.gate(onto);
   return intent;
+}
+
+/// Halts if the base is busy, or the ticket's own change does not merge with it. Moves nothing.
+inline void rehearse(const Project& project, const worktree::Span& span, const std::string& base) {
+  const auto& git = project.git;
+  worktree::halt_if_base_busy(project, base);
+  const auto onto = landing_ground(project, base, git.resolve(git::branch_ref(base)).value_or(Sha{}), span.fork);
+  // The base may lack the fork point, as when the ticket below was rebased or squashed.
+  const auto ground = git::scratch_commit(git, git.tree_of(onto), {span.fork}, "base");
+  if (git.attempt({"merge-tree", "--write-tree", ground.text, span.head.text}).exit.code == 1)
+    throw Halt(worktree::conflict, fmt::format("it would conflict with {}", base));
 }
 
 /// The ticket's work, once it is known to be all on its branch and free to land.
@@ -136,9 +162,7 @@ inline Json land(const Job& job, Options options) {
         .with_next(untested);
   }
   if (options.dry_run) {
-    const auto trial = project.git.attempt(
-        {"merge-tree", "--write-tree", worktree::base_tip(project, base).value_or(span.fork).text, span.head.text});
-    if (trial.exit.code == 1) throw Halt(worktree::conflict, fmt::format("it would conflict with {}", base));
+    detail::rehearse(project, span, base);
     return {{"base", base}, {"head", span.head}, {"gated", with_gate}, {"dry_run", true}};
   }
   project.git.require_identity();

@@ -73,6 +73,10 @@ inline void update_checkout(const Intent& intent) {
 inline bool move_base(const Project& project, const Intent& intent) {
   const auto ref = git::branch_ref(intent.base);
   const auto as_intended = [&] { return git::checkout_of(project.git, intent.base).value_or("") == intent.checkout; };
+  if (!intent.checkout.empty() && !git::git_dir(intent.checkout)) {
+    throw Halt(worktree::base_dirty, fmt::format("{} is checked out in {}, which is gone; run git worktree prune",
+                                                 intent.base, intent.checkout));
+  }
   return sys::apart([&]() -> Json {
            const detail::RefTransaction transaction(intent.checkout.empty() ? project.git : git::Git(intent.checkout),
                                                     fmt::format("billhook: land {}", intent.ticket));
