@@ -3,6 +3,7 @@
 //
 // The change is merged with their files in memory, and only a finished tree is written out, through an index of our
 // own. So it is all or nothing, their index is never touched, and no apply setting has a say.
+#include <set>
 #include <billhook/git/status.hpp>
 #include <billhook/worktree/base.hpp>
 
@@ -15,6 +16,26 @@ struct ApplyOptions {
   bool reverse = false;
   bool markers = false;  ///< Write conflicts into the files, instead of halting before any is touched.
 };
+
+namespace detail {
+
+/// The checkout's index entries for those `paths` that are absent without being deleted: what a sparse checkout leaves
+/// out, and empty submodules.
+inline Strings left_out(const git::Git& git, const Strings& paths) {
+  const std::set<std::string> wanted(paths.begin(), paths.end());
+  Strings entries;
+  for (const auto& line : split(git.read({"ls-files", "-z", "-t", "--stage"}), '\0')) {  // "S 100644 SHA 0\tPATH"
+    const auto path = line.substr(line.find('\t') + 1);
+    if (!wanted.contains(path)) continue;
+    const auto file = git.dir() / path;
+    if ((line.starts_with("S ") && !sys::present(file)) ||
+        (line.starts_with("H 160000") && fs::is_directory(fs::symlink_status(file)) && fs::is_empty(file)))
+      entries.push_back(line.substr(2));
+  }
+  return entries;
+}
+
+}  // namespace detail
 
 inline Json apply(const Job& job, ApplyOptions options) {
   const auto& checkout = job.project.repo.here;
@@ -30,6 +51,8 @@ inline Json apply(const Job& job, ApplyOptions options) {
 
   git.write({"read-tree", "--no-sparse-checkout", from.text});
   git::stage(git, paths);
+  if (const auto entries = detail::left_out(git::Git(checkout), paths); !entries.empty())
+    git.write({"update-index", "-z", "--index-info"}, terminated(entries, '\0'));
   const auto theirs = index.write_tree();
   const auto merge =
       git.attempt_write({"-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", "-z", "--name-only",
@@ -51,6 +74,12 @@ inline Json apply(const Job& job, ApplyOptions options) {
   }
   if (!options.check)
     git.write({"read-tree", "-m", "-u", "--no-sparse-checkout", "--no-recurse-submodules", theirs.text, merged.text});
+  for (const auto& [kind, path] : planned) {
+    if (kind == 'M' && fs::is_directory(fs::symlink_status(checkout / path)))
+      sys::say(
+          fmt::format("{}: the change moves the submodule {}, which stays as it is here; check out its commit yourself",
+                      job.id(), path));
+  }
   Json result{{"path", checkout}, {"files", planned.size()}, {"conflicts", conflicts}, {"applied", !options.check}};
   if (!conflicts.empty())
     throw Halt(does_not_apply, fmt::format("applied, with conflict markers to resolve in {}", some_of(conflicts)))

@@ -1,29 +1,41 @@
 #pragma once
 // A ticket's change as mail, for git apply and git am. Only plumbing is used, so no diff setting can spoil it.
+#include <strings.h>
 #include <billhook/worktree/base.hpp>
 
 namespace billhook::patch {
 namespace detail {
 
-/// The commit's mail header and message. A line that git would take for the start of the diff, or of another mail, is
-/// indented: a message is text, and must not add to the change.
+/// The commit's mail header and message. A line that git would take for a header, or for the start of the diff or of
+/// another mail, is indented: a message is text, and must not add to the change or name its author.
 inline std::string mail_head(const git::Git& git, const Sha& commit, std::string_view numbering) {
   auto text = git.read({"diff-tree", "-s", "--always", "--encoding=UTF-8", "--pretty=email", commit.text});
   constexpr std::string_view subject = "\nSubject: ";
   text.insert(text.find(subject) + subject.size(), fmt::format("[PATCH{}] ", numbering));
   for (auto at = text.find("\n\n"); at != std::string::npos; at = text.find('\n', at + 1)) {
-    const auto line = std::string_view(text).substr(at + 1);
-    if (std::ranges::any_of(std::array{"---", "diff -", "Index: ", "From ", "@@ -"},
-                            [&](const char* start) { return line.starts_with(start); }))
+    const char* line = text.c_str() + at + 1;
+    if (std::ranges::any_of(
+            std::array{"---", "diff -", "Index: ", "From ", ">From ", "@@ -", "From:", "Date:", "Subject:", "[PATCH]"},
+            [&](std::string_view start) { return ::strncasecmp(line, start.data(), start.size()) == 0; }))
       text.insert(at + 1, " ");
   }
   return text + (text.ends_with("\n") ? "---\n" : "\n---\n");
 }
 
+/// git apply refuses files below a link that the same patch renames, though not below one that it deletes.
+inline bool turns_file_into_folder(const git::Git& git, const Sha& commit) {
+  const auto changed = git::changes(git, {commit.text + "^"}, commit);
+  return std::ranges::any_of(changed, [&](const git::Change& change) {
+    const auto below = std::ranges::lower_bound(changed, change.path + "/", {}, &git::Change::path);
+    return change.kind == 'D' && below != changed.end() && below->path.starts_with(change.path + "/");
+  });
+}
+
 inline void write_mail(const git::Git& git, int fd, const Sha& commit, std::string_view numbering) {
   sys::write_all(fd, mail_head(git, commit, numbering));
+  const char* renames = turns_file_into_folder(git, commit) ? "--no-renames" : "-M";
   auto diff = git.spawn({"-c", "core.quotePath=true", "-c", "diff.suppressBlankEmpty=false", "diff-tree", "-r", "-p",
-                         "-M", "--binary", "--full-index", "--stat=72", "--summary", "--ignore-submodules=none",
+                         renames, "--binary", "--full-index", "--stat=72", "--summary", "--ignore-submodules=none",
                          "--no-commit-id", commit.text});
   diff.out = fd;
   if (const auto written = sys::capture(diff); !written.exit.ok())
