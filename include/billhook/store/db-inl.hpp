@@ -4,6 +4,11 @@
 #include <billhook/sys/lock.hpp>
 
 namespace billhook::store {
+namespace detail {
+
+constexpr std::string_view when_damaged = "restore it from a backup, or move it aside to start afresh";
+
+}  // namespace detail
 
 Rows::Rows(Db& db, std::string sql, std::initializer_list<Value> values) : db_(db), sql_(std::move(sql)) {
   auto* connection = db.connection();
@@ -50,20 +55,37 @@ void Db::fail_sqlite() const {
   const int code = sqlite3_errcode(connection_);
   const bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
   fail("the store {}: {}; {}", file_, sqlite3_errmsg(connection_),
-       damaged ? "restore it from a backup, or move it aside to start afresh"
-               : "nothing was changed: check the disk's space and permissions, and try again");
+       damaged ? detail::when_damaged : "nothing was changed: check the disk's space and permissions, and try again");
 }
 
 sqlite3* Db::connection() {
   if (connection_ != nullptr) return connection_;
-  try {
-    fs::create_directories(file_.parent_path());
-    if (sqlite3_open_v2(file_.c_str(), &connection_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-                        nullptr) != SQLITE_OK)
+  const auto beside = [&](const char* suffix) { return fs::path(file_.string() + suffix); };
+  const auto open = [&](const fs::path& file, int flags) {
+    if (sqlite3_open_v2(file.c_str(), &connection_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | flags, nullptr) !=
+        SQLITE_OK)
       fail_sqlite();
     sqlite3_busy_timeout(connection_, static_cast<int>(Duration(2min).count()));
     script("PRAGMA synchronous = FULL");
-    if (one<std::size_t>("PRAGMA user_version") != formats_.size()) migrate();
+  };
+  // The file gets its name only once it is whole, so one that has no format is damaged, never new.
+  const auto create = [&] {
+    const auto lock = sys::Lock::wait(beside(".lock"));
+    if (sys::present(file_)) return;
+    // The log of a file that was deleted would be replayed into this one.
+    for (const char* suffix : {"-wal", "-shm", ".new", ".new-journal"}) fs::remove(beside(suffix));
+    open(beside(".new"), SQLITE_OPEN_CREATE);
+    migrate();
+    script("PRAGMA journal_mode = WAL");
+    close();
+    fs::rename(beside(".new"), file_);
+  };
+  try {
+    if (!sys::present(file_)) create();
+    open(file_, 0);
+    const auto found = one<std::size_t>("PRAGMA user_version");
+    if (found == 0U) fail("the store {} is empty, or is not Billhook's; {}", file_, detail::when_damaged);
+    if (found != formats_.size()) migrate();
   } catch (...) {
     close();
     throw;
@@ -72,14 +94,12 @@ sqlite3* Db::connection() {
 }
 
 void Db::migrate() {
-  const auto lock = sys::Lock::wait(file_.string() + ".lock");  // A change of journal mode does not wait its turn.
-  const auto found = one<std::size_t>("PRAGMA user_version").value_or(0);
-  if (found > formats_.size()) {
-    fail("the store {} has format {}, and Billhook {} reads up to format {}; upgrade Billhook", file_, found,
-         BILLHOOK_VERSION, formats_.size());
-  }
-  script("PRAGMA journal_mode = WAL");
   transact([&] {
+    const auto found = one<std::size_t>("PRAGMA user_version").value_or(0);
+    if (found > formats_.size()) {
+      fail("the store {} has format {}, and Billhook {} reads up to format {}; upgrade Billhook", file_, found,
+           BILLHOOK_VERSION, formats_.size());
+    }
     for (const char* step : formats_.subspan(found)) script(step);
     script(fmt::format("PRAGMA user_version = {}", formats_.size()));
   });

@@ -1,0 +1,62 @@
+#include <catch2/catch.hpp>
+#include <billhook/store/db.hpp>
+
+using namespace billhook;
+
+namespace db_test {
+
+constexpr const char* first = "CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('kept')";
+constexpr std::array<const char*, 1> one_step{first};
+constexpr std::array<const char*, 3> three_steps{first, "ALTER TABLE t ADD b INT DEFAULT 1", "UPDATE t SET b = b + 1"};
+constexpr std::array<const char*, 3> failing{first, "UPDATE t SET a = 'changed'", "DROP TABLE missing"};
+
+struct Scratch {
+  Scratch() = default;
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() { fs::remove_all(file.parent_path()); }
+
+  std::string ask(std::span<const char* const> formats, const char* sql) const {
+    return store::Db(file, formats).one<std::string>(sql).value_or("");
+  }
+
+  fs::path file = fs::temp_directory_path() / ("billhook-unit-" + sys::random_hex(8)) / "store.sqlite";
+};
+
+TEST_CASE_METHOD(Scratch, "an older file is taken through each later step once, and is then too new for the old") {
+  CHECK(ask(one_step, "PRAGMA user_version") == "1");
+  CHECK(ask(three_steps, "SELECT group_concat(a || b) FROM t") == "kept2");
+  CHECK(ask(three_steps, "SELECT group_concat(a || b) FROM t") == "kept2");
+  CHECK_THROWS_WITH(ask(one_step, "SELECT a FROM t"), Catch::Contains("format 3") && Catch::Contains("format 1"));
+}
+
+TEST_CASE_METHOD(Scratch, "a step that fails leaves the old format and its data") {
+  ask(one_step, "SELECT 1");
+  CHECK_THROWS_AS(ask(failing, "SELECT 1"), Trouble);
+  CHECK(ask(one_step, "SELECT a FROM t") == "kept");
+}
+
+TEST_CASE_METHOD(Scratch, "a file that could not be made is not left behind") {
+  CHECK_THROWS_AS(ask(failing, "SELECT 1"), Trouble);
+  CHECK_FALSE(fs::exists(file));
+  CHECK(ask(one_step, "SELECT a FROM t") == "kept");
+}
+
+TEST_CASE_METHOD(Scratch, "a transaction that throws is undone, with those inside it") {
+  store::Db db(file, one_step);
+  const auto work = [&] {
+    db.transact([&] { db.run("DELETE FROM t"); });
+    fail("no");
+  };
+  CHECK_THROWS_AS(db.transact(work), Trouble);
+  CHECK(db.one<std::string>("SELECT a FROM t") == "kept");
+}
+
+TEST_CASE_METHOD(Scratch, "any bytes come back as they were stored") {
+  const std::string text("'); --\0\xff", 8);
+  store::Db db(file, one_step);
+  CHECK(db.run("UPDATE t SET a = ?1", text) == 1);
+  CHECK(db.one<std::string>("SELECT a FROM t") == text);
+}
+
+}  // namespace db_test
