@@ -107,3 +107,16 @@ rig() {
   printf %s "$1" >"$TMP/scenario.json"
   PATH=$ORIGINAL_PATH RIG_DIR=$TMP/rig RIG_PATH=$BIN "$TOP/tests/rig/offline.sh" "$TMP/scenario.json" -- "${@:2}"
 }
+
+# on_terminal SCRIPT: run it with a terminal for stdin, stdout and stderr, and print what the terminal got.
+on_terminal() {
+  SHELL=/bin/sh script -qec "$1" /dev/null </dev/null | tr -d '\r'
+  return "${PIPESTATUS[0]}"
+}
+
+# unread COMMAND...: run it with stdout on a pipe whose reader has gone.
+unread() (
+  exec 4> >(:)
+  wait "$!"
+  "$@" >&4
+)

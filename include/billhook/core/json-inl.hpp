@@ -15,8 +15,17 @@ constexpr auto key_order = std::to_array<std::string_view>(
 
 inline void append_scalar(std::string& out, const Json& value) {
   // The library's own spelling of a double is not always the shortest, which would give dollars 17 decimals.
-  out += value.is_number_float() ? fmt::to_string(value.get<double>())
-                                 : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  const auto text = value.is_number_float() ? fmt::to_string(value.get<double>())
+                                            : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  // It also leaves DEL and the C1 controls as they are, and terminals obey those.
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool c1 = text[i] == '\xC2' && static_cast<unsigned char>(text[i + 1]) < 0xA0;
+    if (c1 || text[i] == '\x7F') {
+      out += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[c1 ? ++i : i]));
+    } else {
+      out += text[i];
+    }
+  }
 }
 
 inline void append(std::string& out, const Json& value, bool top) {

@@ -30,27 +30,29 @@ RecordReader::Item RecordReader::bad(std::int64_t line, std::string error) {
 RecordReader::Item RecordReader::object() {
   const auto line = line_;
   std::string text;
-  int depth = 0;
+  std::string_view excess;  // A record over a limit is read to its end, so that no part of it is taken for a record.
+  std::int64_t depth = 0;
   bool quoted = false;
   bool escaped = false;
   do {
     if (peek() == end || (quoted && line_start_) || (depth > 0 && line_start_ && peek() == '{')) {
-      return bad(line, "the JSON is cut short; close its quotes and braces");
+      return bad(line, std::string(excess.empty() ? "the JSON is cut short; close its quotes and braces" : excess));
     }
-    if (text.size() == max_record_bytes) return bad(line, "the record is over 16 MiB; pass large data as a path");
+    if (text.size() == max_record_bytes) excess = "the record is over 16 MiB; pass large data as a path";
     const char c = take();
-    text += c;
+    if (excess.empty()) text += c;
     if (quoted) {
       quoted = escaped || c != '"';
       escaped = !escaped && c == '\\';
     } else if (c == '"') {
       quoted = true;
     } else if (c == '{' || c == '[') {
-      if (++depth > max_record_depth) return bad(line, "the record is nested over 128 levels deep; flatten it");
+      if (++depth > max_record_depth) excess = "the record is nested over 128 levels deep; flatten it";
     } else if (c == '}' || c == ']') {
       --depth;
     }
   } while (depth > 0);
+  if (!excess.empty()) return {line, {}, std::string(excess)};
   auto record = parse_json(text);
   if (record.is_discarded()) return {line, {}, "not valid JSON in UTF-8; check it with jq"};
   return {line, std::move(record), {}};

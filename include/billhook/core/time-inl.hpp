@@ -16,8 +16,13 @@ struct TimeUnit {
 constexpr std::array<TimeUnit, 5> time_units{
     {{"weeks", 168h}, {"days", 24h}, {"hours", 1h}, {"minutes", 1min}, {"seconds", 1s}}};
 
+/// Unlike system_clock::to_time_t, it does not go through nanoseconds, which end in 2262.
+inline std::time_t seconds_of(Time time) {
+  return std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+}
+
 inline std::string format_time(Time time, const char* format, std::tm* (*convert)(const std::time_t*, std::tm*)) {
-  const auto seconds = std::chrono::system_clock::to_time_t(time);
+  const auto seconds = seconds_of(time);
   std::tm parts{};
   std::array<char, 40> text{};
   return {text.data(), std::strftime(text.data(), text.size(), format, convert(&seconds, &parts))};
@@ -59,6 +64,8 @@ inline std::optional<Time> in_zone(std::tm parts, const std::string& zone) {
 }
 
 inline std::optional<Time> read_date(const std::string& text) {
+  const auto digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  if (digits > 4 && digits < 8) return std::nullopt;  // 2027111 is in January or in November.
   for (const std::string date : {"%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%b %d, %Y", "%b %d %Y", "%Y%m%d"}) {
     for (const char* time : {"t%H:%M:%S", " %H:%M:%S", "t%H:%M", " %H:%M", "t%H%M%S", ""}) {
       std::tm parts{};
@@ -76,7 +83,7 @@ inline std::optional<Time> read_date(const std::string& text) {
 inline Time read_time(std::string_view typed, Time from, int direction) {
   const auto text = lower(trim(typed));
   const auto on_day = [&](int days, const std::tm& clock) {
-    const auto seconds = std::chrono::system_clock::to_time_t(from);
+    const auto seconds = seconds_of(from);
     std::tm parts{};
     localtime_r(&seconds, &parts);
     parts = {.tm_min = clock.tm_min,
