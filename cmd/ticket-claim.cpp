@@ -29,6 +29,7 @@ const Command command{
 void prepare(Stage& stage) {
   if (next && (release || !stage.call.operands.empty()))
     stage.call.misuse("--next goes with neither ids nor --release");
+  if (!next && (!filter.role.empty() || !filter.labels.empty())) stage.call.misuse("--role and --label go with --next");
   stage.keeps_claim = !release;
   stage.lands = true;
   stage.releases = release;

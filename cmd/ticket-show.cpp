@@ -20,8 +20,16 @@ int show(Call& call) {
   auto& project = call.project();
   budget::settle_dead_runs(project);
   call.out.prose = ticket_page;
+  int status = exit_ok;
   while (const auto item = input.next()) {
-    const auto ticket = ticket::load(project, item->id);
+    Ticket ticket;
+    try {
+      ticket = ticket::load(project, item->id);
+    } catch (const Halt& unknown) {
+      sys::say(unknown.message);
+      status = exit_halted;
+      continue;
+    }
     auto record = to_full_record(ticket);
     record.update(
         {{"spent", ticket.spent},
@@ -37,7 +45,7 @@ int show(Call& call) {
     call.out.put(record);
     call.out.flush();
   }
-  return input.had_bad_line() ? exit_trouble : exit_ok;
+  return input.had_bad_line() ? exit_trouble : status;
 }
 
 }  // namespace

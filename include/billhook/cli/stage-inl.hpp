@@ -135,7 +135,8 @@ class Passage {
   void update_record() {
     auto& record = job_.record;
     const bool refused = halt_ && halt_->kind == Kind::skip && !entered_ && !job_.ask.named;
-    if (const auto ticket = admitted_ && !refused ? ticket::find(project_, id_) : std::nullopt) {
+    const bool found = admitted_ || (job_.ask.named && !job_.id().empty());
+    if (const auto ticket = found && !refused ? ticket::find(project_, id_) : std::nullopt) {
       const bool checked =
           command_.needs >= Needs::claim || stage_.settles || stage_.reloads || job_.ask.named || job_.inside;
       if (!checked && !halt_ && !job_.token().empty() && !ticket->is_held_by(job_.token()))
