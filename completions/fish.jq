@@ -2,10 +2,10 @@
 def quoted: "'\(gsub("(?<c>['\\\\])"; "\\\(.c)"))'";
 def ids: "(ticket-list --json 2>/dev/null | string replace -r '^\\{\"id\":\"([^\"]*)\".*' '$1')";
 def values_for: {ID: ids, STATUS: "ready review waiting failed held draft done dropped active blocked deferred"}[.argument // ""];
-def lines(start):
-  (.options[] | start + (if .short then " -s \(.short)" else "" end) + " -l \(.name)"
+def lines($start):
+  (.options[] | $start + (if .short then " -s \(.short)" else "" end) + " -l \(.name)"
     + (if values_for then " -x -a \(values_for | quoted)" elif .argument then " -r" else "" end) + " -d \(.help | quoted)"),
-  (select(.operands | test("\\bID\\b")) | start + " -f -a \(ids | quoted)");
+  (select(.operands | test("\\bID\\b")) | $start + " -f -a \(ids | quoted)");
 
 map(select(.name | test("^billhook(-engine-.*)?$") | not)) as $commands
 | .[] | select(.name == $name)

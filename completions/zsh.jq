@@ -1,5 +1,5 @@
 # A command's zsh completion, from its declaration.
-def ids: "{compadd -- ${${${(f)\"$(ticket-list --json 2>/dev/null)\"}#*\\\"id\\\":\\\"}%%\\\"*}}";
+def ids: "{compadd -- ${${${(f)\"$(ticket-list --json 2>/dev/null)\"}#*\\\"id\\\"?\\\"}%%\\\"*}}";
 def action: {ID: ids, DIR: "_files -/", FILE: "_files",
   STATUS: "(ready review waiting failed held draft done dropped active blocked deferred)"}[.argument] // " ";
 def spec(flag): (if .type == "list" then "*" else "" end) + flag + "[\(.help | gsub("(?<c>[][:])"; "\\\(.c)"))]"

@@ -1,6 +1,6 @@
 # Made by man/update from the command's declaration.
-complete -c directory -s C -l directory -r -d 'run as if started in DIR'
-complete -c json -l json -d 'print JSON on a terminal too'
-complete -c help -s h -l help -d 'print this help'
-complete -c version -l version -d 'print the version'
-complete -c describe -l describe -d 'print the command\'s declaration as JSON'
+complete -c billhook-doctor -s C -l directory -r -d 'run as if started in DIR'
+complete -c billhook-doctor -l json -d 'print JSON on a terminal too'
+complete -c billhook-doctor -s h -l help -d 'print this help'
+complete -c billhook-doctor -l version -d 'print the version'
+complete -c billhook-doctor -l describe -d 'print the command\'s declaration as JSON'

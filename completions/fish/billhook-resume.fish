@@ -1,7 +1,7 @@
 # Made by man/update from the command's declaration.
-complete -c agent -l agent -r -d 'this agent\'s pause'
-complete -c directory -s C -l directory -r -d 'run as if started in DIR'
-complete -c json -l json -d 'print JSON on a terminal too'
-complete -c help -s h -l help -d 'print this help'
-complete -c version -l version -d 'print the version'
-complete -c describe -l describe -d 'print the command\'s declaration as JSON'
+complete -c billhook-resume -l agent -r -d 'this agent\'s pause'
+complete -c billhook-resume -s C -l directory -r -d 'run as if started in DIR'
+complete -c billhook-resume -l json -d 'print JSON on a terminal too'
+complete -c billhook-resume -s h -l help -d 'print this help'
+complete -c billhook-resume -l version -d 'print the version'
+complete -c billhook-resume -l describe -d 'print the command\'s declaration as JSON'
