@@ -34,6 +34,8 @@ struct TicketOptions {
   ticket::Fields given(Call& call) const {
     auto all = fields;
     if (on.empty()) return all;
+    all.base = "none";
+    if (ticket::detail::is_none(on)) return all;
     const auto below = call.id(on);
     if (!ticket::find(call.project(), below)) fail("--on names no ticket: {}; ticket-list --all shows them", below);
     all.base = call.project().config.worktree.prefix + below.text;

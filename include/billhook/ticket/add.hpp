@@ -46,6 +46,7 @@ class Batch {
       if (const auto parent = drafts_[i].parent_draft) drafts_[*parent].ticket.after.push_back(drafts_[i].ticket.id);
     }
     for (const auto i : fresh_) link(i);
+    refuse_parent_loops();
     std::ranges::copy_if(fresh_, std::back_inserter(free), [&](auto i) { return waits_[i] == 0; });
     for (std::size_t n = 0; n < free.size(); ++n) {
       const auto i = free[n];
@@ -58,6 +59,12 @@ class Batch {
     }
     for (const auto i : fresh_) {
       if (waits_[i] > 0) drafts_[i].error = loop_from(i);
+    }
+    for (const auto i : fresh_) {
+      const auto& ticket = drafts_[i].ticket;
+      if (const auto parent = by_id_.find(ticket.parent.text);
+          parent != by_id_.end() && !drafts_[parent->second].error.empty())
+        project_.db.run("UPDATE tickets SET parent = '' WHERE id = ?1", ticket.id);
     }
   }
 
@@ -119,6 +126,24 @@ class Batch {
       }
       return true;
     });
+  }
+
+  void refuse_parent_loops() {
+    std::vector<bool> seen(drafts_.size());
+    for (const auto first : fresh_) {
+      std::vector<TicketId> steps;
+      auto at = by_id_.find(drafts_[first].ticket.id.text);
+      for (; at != by_id_.end() && !seen[at->second]; at = by_id_.find(drafts_[at->second].ticket.parent.text)) {
+        seen[at->second] = true;
+        steps.push_back({at->first});
+      }
+      if (at == by_id_.end()) continue;
+      const auto start = std::ranges::find(steps, TicketId{at->first});
+      for (auto step = start; step != steps.end(); ++step) {
+        drafts_[by_id_.at(step->text)].error =
+            fmt::format("a loop of parents: {} -> {}; take one out", fmt::join(start, steps.end(), " -> "), *start);
+      }
+    }
   }
 
   void store(Draft& draft) {

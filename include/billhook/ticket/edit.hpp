@@ -99,7 +99,7 @@ inline void edit(Project& project, const TicketId& id, const Edit& change) {
       fail("a ticket cannot be set {}; use ready, held, draft, done or dropped", ticket.stored);
     }
     std::erase_if(ticket.labels, [&](const auto& label) { return contains(change.no_labels, label); });
-    std::erase_if(ticket.after, [&](const auto& blocker) { return contains(change.no_after, blocker.text); });
+    for (const auto& blocker : detail::parse_ids(change.no_after)) std::erase(ticket.after, blocker);
     if (!change.before.empty()) detail::place_before(project, ticket, parse_id(change.before));
     if (change.attempts) ticket.max_attempts = ticket.attempts + *change.attempts;
     if (change.attempts > 0 && ticket.stored == Status::failed) ticket.stored = Status::ready;

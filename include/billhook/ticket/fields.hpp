@@ -68,6 +68,22 @@ inline std::int64_t parse_priority(const std::string& text) {
   return *priority;
 }
 
+inline std::string parse_role(const std::string& text, const config::Config& config) {
+  if (config.roles.contains(text)) return text;
+  auto role = is_none(text) ? Ticket{}.role : lower(trim(text));
+  config.role(role);
+  return role;
+}
+
+/// The ids in `lists`, each of which may have several with commas between.
+inline std::vector<TicketId> parse_ids(const Strings& lists) {
+  std::vector<TicketId> ids;
+  for (const auto& list : lists) {
+    for (const auto& id : split(list, ',')) ids.push_back(parse_id(trim(id)));
+  }
+  return ids;
+}
+
 template <class T>
 void sort_unique(std::vector<T>& items) {
   std::ranges::sort(items);
@@ -83,8 +99,9 @@ inline void apply(const Fields& fields, Ticket& ticket, const config::Config& co
   if (fields.body) ticket.body = checked_text(*fields.body, max_body_bytes, "body");
   if (fields.status) ticket.stored = parse_status(*fields.status);
   if (fields.draft) ticket.stored = Status::draft;
-  if (fields.role) config.role(ticket.role = config.roles.contains(*fields.role) ? *fields.role : lower(*fields.role));
-  if (fields.priority) ticket.priority = parse_priority(*fields.priority);
+  if (fields.role) ticket.role = parse_role(*fields.role, config);
+  if (fields.priority)
+    ticket.priority = is_none(*fields.priority) ? Ticket{}.priority : parse_priority(*fields.priority);
   if (fields.defer) ticket.defer = is_none(*fields.defer) ? std::nullopt : std::optional(parse_time(*fields.defer));
   if (fields.parent) ticket.parent = is_none(*fields.parent) ? TicketId{} : parse_id(*fields.parent);
   if (fields.key)
@@ -96,9 +113,7 @@ inline void apply(const Fields& fields, Ticket& ticket, const config::Config& co
   if (fields.base) ticket.base = checked_branch(or_none(*fields.base));
   if (fields.from) ticket.start = checked_branch(or_none(*fields.from));
   for (const auto& label : fields.labels) ticket.labels.push_back(checked_line(label, 200, "label"));
-  for (const auto& ids : fields.after) {
-    for (const auto& id : split(ids, ',')) ticket.after.push_back(parse_id(trim(id)));
-  }
+  std::ranges::copy(parse_ids(fields.after), std::back_inserter(ticket.after));
   sort_unique(ticket.labels);
   sort_unique(ticket.after);
 }

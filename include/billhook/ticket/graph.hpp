@@ -51,9 +51,10 @@ inline std::string as_dot(const std::vector<Ticket>& tickets) {
   for (const auto& ticket : tickets) drawn.insert(ticket.id);
   std::string out = "digraph tickets {\n  rankdir=LR;\n  node [shape=box];\n";
   for (const auto& ticket : tickets) {
-    // With its control characters spelled out, a JSON string is a DOT string.
-    out += fmt::format("  \"{}\" [label={}];\n", ticket.id,
-                       dump(fmt::format("{} [{}]\n{}", ticket.id, ticket.status(), printable(clip(ticket.title, 80)))));
+    // With its control characters spelled out, a JSON string is a DOT string, but that DOT reads entities.
+    auto label = fmt::format("{} [{}]\n", ticket.id, ticket.status());
+    for (const char c : printable(clip(ticket.title, 80))) label += c == '&' ? "&amp;" : std::string(1, c);
+    out += fmt::format("  \"{}\" [label={}];\n", ticket.id, dump(label));
     for (const auto& blocker : ticket.after) {
       if (drawn.contains(blocker)) out += fmt::format("  \"{}\" -> \"{}\";\n", blocker, ticket.id);
     }

@@ -112,14 +112,18 @@ inline Fields from_taskwarrior(const Json& record, Draft& draft) {
   };
   draft.ticket.id = parse_id(id_of(text_of(record, "uuid")));
   Fields fields{.title = field(record, "description"),
-                .defer = field(record, "wait"),
+                .defer = std::max(field(record, "wait"), field(record, "scheduled")),
                 .key = field(record, "uuid"),
                 .labels = list(record, "tags")};
   if (const auto project = field(record, "project")) fields.labels.push_back(*project);
   if (const auto priority = lower(text_of(record, "priority")); !priority.empty())
     fields.priority = priority == "h" ? "0" : (priority == "m" ? "1" : "3");
-  if (const auto status = lower(text_of(record, "status")); status == "completed" || status == "deleted")
+  if (const auto status = lower(text_of(record, "status")); status == "completed" || status == "deleted") {
     fields.status = status == "completed" ? "done" : "dropped";
+  } else if (record.contains("start")) {
+    fields.status = "held";
+    draft.ticket.reason = "it was started in Taskwarrior";
+  }
   for (const auto& uuids : list(record, "depends"))
     std::ranges::transform(split(uuids, ','), std::back_inserter(fields.after), id_of);
   read_comments(draft, member(record, "annotations"), "description", "entry");
@@ -138,7 +142,8 @@ inline std::optional<Draft> draft_from(const Json& record, const config::Config&
     fields = detail::from_taskwarrior(record, draft);
   } else if (member(record, "number").is_number_integer()) {
     fields = detail::from_gh(record, draft);
-  } else if (has("id") && (has("issue_type") || has("created_at") || has("dependencies"))) {
+  } else if (has("id") && !has("after") && !has("body") &&
+             (has("issue_type") || has("created_at") || has("dependencies"))) {
     fields = detail::from_bd(record, draft);
   } else {
     draft.imported = false;
