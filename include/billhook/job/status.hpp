@@ -59,6 +59,23 @@ inline Json running(Project& project) {
   return items;
 }
 
+/// The pause of an agent, or the one that keeps the best ticket back when none at all may start.
+inline std::optional<ticket::Pause> pause_in_the_way(Project& project) {
+  std::optional<std::string> role;
+  ticket::each_ready(project, [&](const Ticket& ticket) {
+    role = ticket.role;
+    return false;
+  });
+  ticket::poll(project, {}, [&](const Ticket&) {
+    role.reset();
+    return false;
+  });
+  for (const auto& pause : ticket::pauses(project)) {
+    if (role ? pause.covers_role(*role) : pause.scope.starts_with("agent:")) return pause;
+  }
+  return std::nullopt;
+}
+
 inline std::string why_idle(Project& project, std::map<Status, std::int64_t>& counts) {
   if (counts[Status::ready] == 0) {
     if (counts[Status::active] > 0)
@@ -67,7 +84,7 @@ inline std::string why_idle(Project& project, std::map<Status, std::int64_t>& co
       return "no ticket is ready: the queued ones are blocked or deferred; ticket-list --tree shows by what";
     return "no ticket is ready; ticket-add adds one";
   }
-  if (const auto pauses = ticket::pauses(project); !pauses.empty()) return pauses.front().text();
+  if (const auto pause = pause_in_the_way(project)) return pause->text();
   if (const auto& most = project.config.queue.max_review; most && counts[Status::review] >= *most) {
     return fmt::format("{} wait for review, and queue.max_review is {}; land or send back some", counts[Status::review],
                        *most);
