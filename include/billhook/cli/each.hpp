@@ -1,6 +1,7 @@
 #pragma once
 // job-each: feeding records to a pool of pipelines.
 #include <deque>
+#include <billhook/agent/choose.hpp>
 #include <billhook/cli/board.hpp>
 #include <billhook/cli/input.hpp>
 #include <billhook/job/aside.hpp>
@@ -57,6 +58,7 @@ class Each {
 
  private:
   bool may_start() const { return sys::interrupts() == 0 && now() < until_; }
+  bool at_limit() const { return options_.limit && std::ssize(started_) >= *options_.limit; }
   bool has_room() const { return std::ssize(pool_.turns()) < jobs_; }
 
   /// Waits for something to happen, and deals with it. Says whether `fd` has input.
@@ -104,12 +106,33 @@ class Each {
   /// Why no new ticket may start, if that is so. One that is under way may always go on.
   std::string closed_to(const Input::Item& item) {
     if (started_.contains(item.id)) return {};
-    if (options_.limit && std::ssize(started_) >= *options_.limit) return "the limit on tickets is reached";
+    if (at_limit()) return "the limit on tickets is reached";
     const auto& most = project_.config.queue.max_review;
     if (!most || options_.from.empty() || text_of(item.record, "role") == "land") return {};
     const auto waiting =
         project_.db.one<std::int64_t>("SELECT count(*) FROM tickets WHERE status = 'review'").value_or(0);
     return waiting >= *most ? fmt::format("{} wait for review, and queue.max_review is {}", waiting, *most) : "";
+  }
+
+  /// The pause that would halt the stock flow at agent-run, if any: learning that there costs a worktree and its
+  /// set-up.
+  std::string agent_pause(const Input::Item& item) {
+    const auto ticket =
+        pipeline_.empty() && !ticket::pauses(project_).empty() ? ticket::find(project_, item.id) : std::nullopt;
+    try {
+      if (ticket && ticket->role != "land" && project_.config.role(ticket->role).flow.empty())
+        agent::choose({project_, item.record, {}, *ticket}, {});
+    } catch (const Halt& halt) {
+      return halt.message;
+    } catch (const Trouble&) {  // NOLINT(bugprone-empty-catch): the flow reports it.
+    }
+    return {};
+  }
+
+  /// Whether a ticket that this run has started is ready for another turn.
+  bool has_unfinished() {
+    return std::ranges::any_of(
+        started_, [&](const auto& entry) { return ticket::load(project_, entry.first).status() == Status::ready; });
   }
 
   /// False if the clone has no slot free.
@@ -160,6 +183,11 @@ class Each {
       for (start_waiting(); may_start() && !waiting_.empty(); start_waiting()) tend();
     }
     for (; may_start() && !(waiting_.empty() && pool_.turns().empty()); start_waiting()) tend();
+    for (const auto& item : std::exchange(waiting_, {})) {
+      if (!started_.contains(item.id))
+        refused(item,
+                sys::interrupts() > 0 ? Halt(interrupted) : Halt(ticket::paused, "the time to start tickets is over"));
+    }
     if (input.had_bad_line()) status_ = exit_trouble;
     if (std::ranges::any_of(call_.operands, [&](const auto& operand) { return !started_.contains(call_.id(operand)); }))
       status_ = std::max(status_, exit_halted);
@@ -206,11 +234,11 @@ class Each {
     const auto halt = halt_of(item.record);
     const bool running = std::ranges::any_of(pool_.turns(), [&](const auto& turn) { return turn.id == item.id; });
     if (running || aside_.holds(item.id, number_of(item.record, "rev"), now())) return true;
-    if (const auto why =
-            halt && (halt->kind == Kind::skip || halt->kind == Kind::later) ? halt->message : closed_to(item);
-        !why.empty()) {
+    auto why = halt && (halt->kind == Kind::skip || halt->kind == Kind::later) ? halt->message : closed_to(item);
+    if (why.empty() && !halt) why = agent_pause(item);
+    if (!why.empty()) {
       idle_reason_ = why;
-      return true;
+      return !at_limit() || has_unfinished();
     }
     if (start(item, halt ? "handoff" : pipeline_)) return true;
     idle_reason_ = "other runs have all the slots";
