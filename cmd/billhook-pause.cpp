@@ -1,12 +1,12 @@
+#include <billhook/agent/choose.hpp>
 #include <billhook/cli/command.hpp>
-#include <billhook/ticket/pause.hpp>
 
 namespace {
 using namespace billhook;
 
 std::string reason;
 std::string until;
-std::string agent;
+std::string agent_name;
 
 const Command command{
     .name = "billhook-pause",
@@ -16,14 +16,15 @@ const Command command{
         {
             {'m', "message", "TEXT", "why, for billhook status to show", &reason},
             {0, "until", "TIME", "resume by itself then", &until},
-            {0, "agent", "NAME", "pause this agent instead", &agent},
+            {0, "agent", "NAME", "pause this agent instead", &agent_name},
         },
     .in_run = false,
     .examples = {"billhook pause -m 'Release day'", "billhook pause --until 2h land"},
 };
 
 int stop(Call& call) {
-  const ticket::Pause pause{ticket::pause_scope(call.project().config, call.operands, agent),
+  if (!agent_name.empty()) agent::resolve(call.project().config, agent_name);  // A misspelt name would pause nothing.
+  const ticket::Pause pause{ticket::pause_scope(call.project().config, call.operands, agent_name),
                             until.empty() ? std::nullopt : std::optional(parse_time(until)), reason};
   ticket::pause(call.project(), pause);
   call.out.prose = [text = pause.text()](const Json&) { return text; };

@@ -89,7 +89,14 @@ class Batch {
           continue;
         }
       }
-      if (ticket.id.empty()) ticket.id = {std::to_string(++last)};
+      if (ticket.id.empty()) {
+        ticket.id = {std::to_string(++last)};
+        if (ticket.parent == ticket.id || contains(ticket.after, ticket.id)) {
+          drafts_[i].error = lacks(std::exchange(ticket.id, {}));
+          --last;
+          continue;
+        }
+      }
       if (by_id_.contains(ticket.id.text) || stored_status(ticket.id)) {
         if (ticket.key && drafts_[i].imported)
           drafts_[i].error = fmt::format("another ticket has the id {}; give this one its own with jq", ticket.id);
@@ -111,8 +118,7 @@ class Batch {
         return false;
       }
       if (stored_status(id)) return false;
-      if (!draft.imported)
-        draft.error = fmt::format("there is no ticket {} to be its blocker or parent; add that one too", id);
+      if (!draft.imported) draft.error = lacks(id);
       return true;
     };
     auto& ticket = draft.ticket;
@@ -175,6 +181,10 @@ class Batch {
     return by_id_.at(std::ranges::find_if(after, [&](const TicketId& id) {
                        return by_id_.contains(id.text) && waits_[by_id_.at(id.text)] > 0;
                      })->text);
+  }
+
+  static std::string lacks(const TicketId& id) {
+    return fmt::format("there is no ticket {} to be its blocker or parent; add that one too", id);
   }
 
   static std::int64_t number_in(const TicketId& id) {
