@@ -27,7 +27,7 @@ int sweep(Call& call) {
   sys::progress(call.out.count() == 0
                     ? "nothing to do"
                     : fmt::format("{} {}", dry_run ? "would free" : "freed", size_text(sweep.freed())));
-  return exit_ok;
+  return sweep.troubled() ? exit_trouble : exit_ok;
 }
 
 }  // namespace

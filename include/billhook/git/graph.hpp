@@ -39,8 +39,12 @@ class Graph {
     Sha tree;
   };
 
-  /// The paths that would conflict.
-  std::optional<Strings> conflicts(const Side& ours, const Side& theirs) {
+  struct Conflicts {
+    Strings paths;
+    bool of_modes = false;  ///< The versions of one of them differ in mode, which git may merge after all.
+  };
+
+  std::optional<Conflicts> conflicts(const Side& ours, const Side& theirs) {
     if (!repository_) return std::nullopt;
     git_oid base{};
     const auto a = oid(ours.head);
@@ -52,13 +56,17 @@ class Graph {
         !check(git_merge_trees(&merged, repository_.get(), trees[0].get(), trees[1].get(), trees[2].get(), nullptr)))
       return std::nullopt;
     const Owned<git_index, git_index_free> index(merged);
-    Strings paths;
+    Conflicts found;
     for (std::size_t i = 0; i < git_index_entrycount(merged); ++i) {
       const auto* entry = git_index_get_byindex(merged, i);
-      if (git_index_entry_is_conflict(entry) != 0 && (paths.empty() || paths.back() != entry->path))
-        paths.emplace_back(entry->path);
+      if (git_index_entry_is_conflict(entry) == 0) continue;
+      if (found.paths.empty() || found.paths.back() != entry->path) {
+        found.paths.emplace_back(entry->path);
+      } else {
+        found.of_modes |= entry->mode != git_index_get_byindex(merged, i - 1)->mode;
+      }
     }
-    return paths;
+    return found;
   }
 
  private:

@@ -1,4 +1,5 @@
 #pragma once
+#include <set>
 #include <billhook/git/status.hpp>
 
 namespace billhook::git {
@@ -55,8 +56,14 @@ Status status(const Git& git, Ignored ignored) {
 
 IndexFacts index_facts(const Git& git) {
   IndexFacts facts;
+  std::set<std::string, std::less<>> folders;
   for (const auto& line : split(git.read({"ls-files", "-z", "-v", "--stage"}), '\0')) {  // "H 100644 SHA 0\tPATH"
     const auto path = [&] { return line.substr(line.find('\t') + 1); };
+    for (auto dir = std::string_view(line).substr(line.find('\t') + 1); dir.rfind('/') != std::string_view::npos;) {
+      dir = dir.substr(0, dir.rfind('/'));
+      if (folders.contains(dir)) break;
+      folders.emplace(dir);
+    }
     if (line.compare(2, 6, "160000") == 0) facts.submodules.push_back(path());
     if (line[0] == 'H' || line[0] == 'M') continue;
     if (line[0] == 'h' || sys::present(git.dir() / path())) {
@@ -65,6 +72,7 @@ IndexFacts index_facts(const Git& git) {
       facts.sparse = true;
     }
   }
+  facts.folders.assign(folders.begin(), folders.end());
   return facts;
 }
 

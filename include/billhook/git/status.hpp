@@ -33,6 +33,7 @@ Status status(const Git& git, Ignored ignored = Ignored::omit);
 struct IndexFacts {
   Strings hidden;  ///< On disk, but marked assume-unchanged or skip-worktree.
   Strings submodules;
+  Strings folders;      ///< Those with tracked files. git overlooks a .git inside one.
   bool sparse = false;  ///< Some tracked files are left out on purpose.
 };
 IndexFacts index_facts(const Git& git);

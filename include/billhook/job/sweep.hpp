@@ -25,6 +25,11 @@ class Sweep {
       } catch (const Halt& halt) {
         if (halt.is(interrupted)) throw;
         if (halt.kind != Kind::skip) sys::progress(fmt::format("{}: left alone: {}", checkout.ticket, halt.message));
+      } catch (const sys::BrokenPipe&) {
+        throw;
+      } catch (const std::exception& error) {
+        sys::say(fmt::format("{}: left alone: {}", checkout.ticket, error.what()));
+        troubled_ = true;
       }
     }
     prune_logs();
@@ -37,6 +42,9 @@ class Sweep {
   }
 
   std::int64_t freed() const { return freed_; }
+
+  /// Whether it had to pass over a worktree that could not be read or removed.
+  bool troubled() const { return troubled_; }
 
  private:
   void tell(std::string_view action, const TicketId& id, const std::string& message, std::int64_t bytes = 0) {
@@ -149,6 +157,7 @@ class Sweep {
   bool dry_run_;
   std::function<void(Json)> report_;
   std::int64_t freed_ = 0;
+  bool troubled_ = false;
 };
 
 }  // namespace billhook::job

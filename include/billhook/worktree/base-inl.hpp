@@ -42,6 +42,17 @@ inline bool squashed_into(const git::Git& git, const Span& span, const Sha& tip)
   return patch_ids(candidates).find(own.front() + " ") != std::string::npos;
 }
 
+/// Whether merging `head` into `tip` would change nothing, and neither would its last commit alone. That one may take
+/// back a part of what was squashed, which the whole change does not show.
+inline bool absorbed_by(const git::Git& git, const Sha& head, const Sha& tip) {
+  const auto tree = git.tree_of(tip);
+  const auto adds_nothing_to = [&](const Sha& commit) {
+    const auto merged = git.attempt({"merge-tree", "--write-tree", commit.text, head.text});
+    return merged.exit.ok() && first_line(merged.out) == tree.text;
+  };
+  return adds_nothing_to(tip) && adds_nothing_to(git::scratch_commit(git, tree, {Sha{head.text + "^"}}, "trial"));
+}
+
 }  // namespace detail
 
 std::optional<Ticket> ticket_below(Project& project, const std::string& base) {
@@ -110,10 +121,7 @@ Fate fate_of(Project& project, const Span& span) {
   const auto [local, remote] = detail::tips_of(project, base);
   for (const auto& tip : {local, remote == local ? std::nullopt : remote}) {
     if (!tip || *tip == span.fork) continue;
-    const auto merged = git.attempt({"merge-tree", "--write-tree", tip->text, span.head.text});
-    if ((merged.exit.ok() && first_line(merged.out) == git.tree_of(*tip).text) ||
-        detail::squashed_into(git, span, *tip))
-      return Fate::landed;
+    if (detail::absorbed_by(git, span.head, *tip) || detail::squashed_into(git, span, *tip)) return Fate::landed;
   }
   return Fate::unlanded;
 }

@@ -52,8 +52,9 @@ class Cutter {
     if (!project_.config.worktree.fetch || project_.git.config("remote.origin.url").empty()) return;
     Strings args{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin"};
     // A pattern, since a plain name that the remote lacks fails the whole fetch.
-    for (const auto& branch : {effective_base(project_, worktree_.base), worktree_.branch})
-      args.push_back(fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", branch));
+    for (const auto& branch : {effective_base(project_, worktree_.base), worktree_.branch, job_.ticket.start}) {
+      if (!branch.empty()) args.push_back(fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", branch));
+    }
     const auto registry = lock_registry(project_);
     if (const auto fetched = project_.git.attempt_write(args, {}, 1min); !fetched.exit.ok()) {
       sys::say(fmt::format("{}: going on without fetching origin: {}", job_.id(), git::complaint(fetched)));
@@ -120,6 +121,19 @@ class Cutter {
     fail("the branch '{}' to start from does not exist; name another with ticket-set --from", start);
   }
 
+  /// Fails, before anything is changed, if git would refuse the branch.
+  void require_free_branch() const {
+    if (tip_) {
+      if (const auto at = git::checkout_of(project_.git, worktree_.branch); at && *at != worktree_.path)
+        fail("{} is checked out in {}; switch away from it there", worktree_.branch, *at);
+      return;
+    }
+    for (auto above = fs::path(worktree_.branch).parent_path(); !above.empty(); above = above.parent_path()) {
+      if (project_.git.resolve(git::branch_ref(above.native())))
+        fail("the branch '{}' keeps git from making {}; rename it, or set worktree.prefix", above, worktree_.branch);
+    }
+  }
+
   /// Salvages and removes what is left of an earlier checkout, and for a restart the branch too.
   void clear_away() {
     const auto registration = registration_of(project_, worktree_.path);
@@ -127,15 +141,13 @@ class Cutter {
     if (registration && !sys::present(*registration / "index") && own_git_dir(project_, worktree_.path)) {
       worktree_.git().attempt_write({"read-tree", "HEAD"});  // It died while checking out.
     }
-    const auto saved = salvage(project_, worktree_, stake_in(project_, worktree_),
-                               restart_ ? "wt-cut --restart" : "cut again", restart_ && tip_);
+    auto stake = stake_in(project_, worktree_);
+    const auto saved = wind_up(job_, worktree_, stake, restart_ ? "wt-cut --restart" : "cut again", restart_ && tip_);
     if (saved)
       sys::say(fmt::format("{0}: what was there is salvaged; wt-restore --number {1} {0} puts it back", job_.id(),
                            saved->number));
     remove_checkout(project_, worktree_.path);
     if (!restart_ || !tip_) return;
-    if (const auto elsewhere = git::checkout_of(project_.git, worktree_.branch))
-      fail("{} is checked out in {}; switch away from it there", worktree_.branch, *elsewhere);
     project_.git.write({"update-ref", "-d", worktree_.ref(), tip_->text});
     tip_.reset();
     const auto left = project_.git.resolve(remote_ref());
@@ -155,6 +167,7 @@ class Cutter {
     const auto base = base_commit();
     const auto start = start_commit(base);
     if (worktree_.base_sha.empty()) worktree_.base_sha = base;
+    require_free_branch();
     clear_away();
     if (const auto head = tip_.value_or(start); !known_ || !tip_) {
       worktree_.base_sha = base;

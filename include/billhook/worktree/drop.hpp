@@ -23,9 +23,12 @@ inline std::optional<Sha> spent_branch(Project& project, const Worktree& worktre
   return fate_of(project, {worktree, fork_point(project, worktree, *tip), *tip}) == Fate::unlanded ? std::nullopt : tip;
 }
 
-inline bool is_recyclable(const Stake& stake) {
+inline bool is_recyclable(const Worktree& worktree, const Stake& stake) {
+  const auto is_writable = [&](const std::string& folder) {
+    return (fs::symlink_status(worktree.path / folder).permissions() & fs::perms::owner_all) == fs::perms::owner_all;
+  };
   return stake.seen && stake.unsaved.empty() && stake.seen->index.hidden.empty() && !stake.seen->index.sparse &&
-         stake.seen->index.submodules.empty();
+         stake.seen->index.submodules.empty() && std::ranges::all_of(stake.seen->index.folders, is_writable);
 }
 
 }  // namespace detail
@@ -62,15 +65,9 @@ inline Json drop(const Job& job, DropOptions options) {
   if (options.dry_run) return result;
 
   if (has_checkout) {
-    if (stake.seen && !project.config.worktree.teardown.empty()) {
-      salvage(project, *worktree, {stake.seen, stake.unsaved}, "before teardown");
-      tear_down(job, *worktree);
-      stake = stake_in(project, *worktree);
-    }
-    job.keep_alive();
-    if (const auto saved = salvage(project, *worktree, stake, "wt-drop")) result["salvage"] = saved->number;
+    if (const auto saved = wind_up(job, *worktree, stake, "wt-drop")) result["salvage"] = saved->number;
     remove_checkout(project, worktree->path, spares_dir(project),
-                    detail::is_recyclable(stake) ? project.config.worktree.spares : 0);
+                    detail::is_recyclable(*worktree, stake) ? project.config.worktree.spares : 0);
   }
   if (spent) project.git.write({"update-ref", "-d", worktree->ref(), spent->text});
   worktree->state = Worktree::State::dropped;

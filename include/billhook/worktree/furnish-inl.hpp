@@ -37,6 +37,8 @@ inline std::set<std::string> wanted_copies(const Project& project) {
   }
   if (sys::present(project.repo.main / ".worktreeinclude"))
     add_listed({"ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude"});
+  const auto worktrees = root(project).lexically_relative(project.repo.main).string() + "/";  // They may be inside.
+  std::erase_if(paths, [&](const std::string& path) { return (path + "/").starts_with(worktrees); });
   return paths;
 }
 
@@ -47,9 +49,20 @@ inline bool is_behind_link(const fs::path& file) {
 inline void fill_submodules(const Job& job, const Worktree& worktree) {
   if (!sys::present(worktree.path / ".gitmodules")) return;
   const auto log = job.project.new_log(job.id(), "setup.log");
-  const auto exit = run(job, worktree, "GIT_TERMINAL_PROMPT=0 git submodule update --init --recursive", log,
-                        job.project.config.worktree.timeout);
-  if (!exit || !exit->ok())
+  const auto update = [&] {
+    const auto exit = run(job, worktree, "GIT_TERMINAL_PROMPT=0 git submodule update --init --recursive --force", log,
+                          job.project.config.worktree.timeout);
+    return exit && exit->ok();
+  };
+  if (update()) return;
+  // The branch may name commits that were made in a submodule of an earlier checkout, and that only salvage has.
+  bool salvaged = false;
+  for (const auto& saved : salvages(job.project, worktree.ticket)) {
+    if (saved.trash.empty() || !sys::present(saved.trash / "modules")) continue;
+    unpack_modules(saved, worktree.path);
+    salvaged = true;
+  }
+  if (!salvaged || !update())
     throw Halt(setup_failed, fmt::format("its submodules could not be fetched; see {}", log)).with_log(log);
 }
 
@@ -110,6 +123,27 @@ void tear_down(const Job& job, const Worktree& worktree) {
   if (const auto exit = run(job, worktree, config.teardown, log, config.timeout); !exit || !exit->ok()) {
     sys::say(fmt::format("{}: teardown {}; see {}", job.id(), exit ? exit->text() : "ran past worktree.timeout", log));
   }
+}
+
+std::optional<Salvage> wind_up(const Job& job, const Worktree& worktree, Stake& stake, std::string_view reason,
+                               bool always) {
+  auto& project = job.project;
+  job.keep_alive();
+  if (!stake.seen || project.config.worktree.teardown.empty()) return salvage(project, worktree, stake, reason, always);
+  auto saved = salvage(project, worktree, {stake.seen, stake.unsaved}, reason, always || !stake.loose.empty());
+  if (saved) add_trash(project, worktree, stake, *saved, Transfer::copy);  // Teardown may need them where they are.
+  const auto changed = stake.seen->changed;
+  tear_down(job, worktree);
+  stake = stake_in(project, worktree);
+  job.keep_alive();
+  if (!saved) return salvage(project, worktree, stake, reason);
+  auto left = stake;  // The files that teardown wrote join the trash, so that one salvage has everything.
+  if (stake.seen) {
+    std::ranges::copy_if(stake.seen->changed, std::back_inserter(left.loose),
+                         [&](const std::string& path) { return !contains(changed, path); });
+  }
+  add_trash(project, worktree, left, *saved, Transfer::copy);
+  return saved;
 }
 
 }  // namespace billhook::worktree

@@ -1,6 +1,6 @@
 #pragma once
 // Making a new checkout ready to run.
-#include <billhook/worktree/survey.hpp>
+#include <billhook/worktree/salvage.hpp>
 
 namespace billhook::worktree {
 
@@ -15,5 +15,10 @@ void furnish(const Job& job, const Worktree& worktree, Made& made);
 
 /// Runs the teardown command. Its failure is only reported.
 void tear_down(const Job& job, const Worktree& worktree);
+
+/// Readies a checkout for removal: runs teardown, and salvages what is at `stake`, with `always` the branch too. Work
+/// is saved before teardown runs, and what that leaves for the trash joins the same salvage. `stake` is kept current.
+std::optional<Salvage> wind_up(const Job& job, const Worktree& worktree, Stake& stake, std::string_view reason,
+                               bool always = false);
 
 }  // namespace billhook::worktree

@@ -57,20 +57,27 @@ inline std::optional<Sha> salvage_commit(const Project& project, const Worktree&
                              std::string(reason));
 }
 
-inline void fill_trash(const Project& project, const Worktree& worktree, const Stake& stake, const Salvage& saved) {
-  sys::write_file(saved.trash / "reason", saved.reason + "\n");
-  if (const auto registration = registration_of(project, worktree.path); stake.modules && registration) {
-    sys::copy_tree(*registration / "modules", saved.trash / "modules");
-    if (::syncfs(sys::open_file(saved.trash, O_RDONLY).get()) != 0)
-      sys::fail_errno(fmt::format("cannot write {}", saved.trash));
-  }
-  for (const auto& path : stake.loose) {
-    if (path == ".") {
-      sys::move_tree(worktree.path, saved.trash / "files");
-    } else if (sys::present(worktree.path / path)) {
-      sys::move_tree(worktree.path / path, saved.trash / "files" / path);
+/// The changed files that a commit does not hold byte for byte, because of a filter or a change of line ends.
+inline Strings converted_files(const Worktree& worktree, const Survey& seen) {
+  Strings files;
+  Strings converted;
+  for (const auto* paths : {&seen.changed, &seen.unmerged}) {
+    for (const auto& path : *paths) {
+      if (!fs::is_regular_file(fs::symlink_status(worktree.path / path))) continue;
+      const bool fits_a_line = path.find_first_of("\"\r\n") == std::string::npos;
+      (fits_a_line ? files : converted).push_back(path);
     }
   }
+  if (files.empty()) return converted;
+  const auto hashes = [&](const char* option) {
+    return split(worktree.git().read({"hash-object", option, "--stdin-paths"}, terminated(files, '\n')), '\n');
+  };
+  const auto stored = hashes("--filters");
+  const auto raw = hashes("--no-filters");
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (stored.at(i) != raw.at(i)) converted.push_back(files[i]);
+  }
+  return converted;
 }
 
 /// Makes each submodule's .git file name the repository that was put back for it.
@@ -149,6 +156,12 @@ Stake stake_in(Project& project, const Worktree& worktree) {
     for (const auto* paths : {&seen.changed, &seen.unmerged, &seen.nested})
       std::ranges::copy(*paths, std::back_inserter(stake.unsaved));
     for (const auto* paths : {&seen.nested, &seen.ignored}) std::ranges::copy(*paths, std::back_inserter(stake.loose));
+    for (const auto& folder : seen.index.folders) {
+      const auto dir = worktree.path / folder;
+      if (!sys::present(dir / ".git") || fs::canonical(dir) != dir) continue;
+      stake.unsaved.push_back(folder + "/.git");
+      stake.loose.push_back(folder + "/.git");
+    }
   } else if (registration) {
     stake.unsaved = detail::unsaved_in(project, worktree, *registration);
   }
@@ -173,21 +186,36 @@ Stake stake_in(Project& project, const Worktree& worktree) {
   return stake;
 }
 
+void add_trash(const Project& project, const Worktree& worktree, const Stake& stake, Salvage& saved,
+               Transfer transfer) {
+  if (stake.loose.empty() && !stake.modules) return;
+  saved.trash = project.state / "trash" / saved.name();
+  sys::write_file(saved.trash / "reason", saved.reason + "\n");
+  const auto registration = registration_of(project, worktree.path);
+  if (stake.modules && registration) sys::copy_tree(*registration / "modules", saved.trash / "modules");
+  for (const auto& path : stake.loose) {
+    const auto from = path == "." ? worktree.path : worktree.path / path;
+    const auto to = path == "." ? saved.trash / "files" : saved.trash / "files" / path;
+    if (!sys::present(from)) continue;
+    (transfer == Transfer::copy ? sys::copy_tree : sys::move_tree)(from, to);
+  }
+  if ((stake.modules || transfer == Transfer::copy) && ::syncfs(sys::open_file(saved.trash, O_RDONLY).get()) != 0)
+    sys::fail_errno(fmt::format("cannot write {}", saved.trash));
+}
+
 std::optional<Salvage> salvage(Project& project, const Worktree& worktree, const Stake& stake, std::string_view reason,
                                bool always) {
-  const bool with_trash = !stake.loose.empty() || stake.modules;
-  if (!always && !stake.needs_ref() && !with_trash) return std::nullopt;
+  if (!always && !stake.needs_ref() && stake.loose.empty() && !stake.modules) return std::nullopt;
   const auto earlier = salvages(project, worktree.ticket);
   Salvage saved{worktree.ticket, earlier.empty() ? 1 : earlier.back().number + 1, now(), std::string(reason)};
   if (const auto commit =
           always || stake.needs_ref() ? detail::salvage_commit(project, worktree, stake, reason) : std::nullopt) {
     saved.ref = std::string(detail::salvage_refs) + saved.name();
     project.git.write({"update-ref", saved.ref, commit->text, ""});
+    if (stake.seen)
+      add_trash(project, worktree, {.loose = detail::converted_files(worktree, *stake.seen)}, saved, Transfer::copy);
   }
-  if (with_trash) {
-    saved.trash = project.state / "trash" / saved.name();
-    detail::fill_trash(project, worktree, stake, saved);
-  }
+  add_trash(project, worktree, stake, saved, Transfer::move);
   project.transact([&] { project.log("salvaged", worktree.ticket, {{"number", saved.number}, {"reason", reason}}); });
   return saved;
 }
@@ -197,15 +225,23 @@ void unpack(const Salvage& saved, const fs::path& checkout) {
   if (!saved.ref.empty()) {
     git.write({"checkout", "--quiet", "--force", "--detach", saved.ref + "^1"});
     git.write({"read-tree", "-u", "--reset", saved.ref});
+    // In a sparse checkout, that leaves out the work that lies outside the cone.
+    git.write({"checkout-index", "--force", "--ignore-skip-worktree-bits", "-z", "--stdin"},
+              git.read({"diff-tree", "-r", "-z", "--no-renames", "--name-only", "--diff-filter=d", saved.ref + "^1",
+                        saved.ref}));
     git.write({"read-tree", "--reset", saved.ref + "^2"});
   }
-  const auto git_dir = git::git_dir(checkout);
-  if (saved.trash.empty() || !git_dir) return;
+  if (saved.trash.empty()) return;
   std::error_code none;
   for (const auto& entry : fs::directory_iterator(saved.trash / "files", none)) {
     if (entry.path().filename() != ".git") sys::copy_tree(entry, checkout / entry.path().filename());
   }
-  if (!sys::present(saved.trash / "modules")) return;
+  unpack_modules(saved, checkout);
+}
+
+void unpack_modules(const Salvage& saved, const fs::path& checkout) {
+  const auto git_dir = git::git_dir(checkout);
+  if (!git_dir || !sys::present(saved.trash / "modules")) return;
   sys::copy_tree(saved.trash / "modules", *git_dir / "modules");
   detail::reconnect_submodules(checkout, *git_dir);
 }

@@ -2,9 +2,8 @@
 // Saving what a step is about to destroy.
 //
 // Salvage ID/N is a ref, a folder, or both, and needs no store to be found:
-// - refs/billhook/salvage/ID/N is a commit whose tree is the files. Its parents are HEAD, a commit of the index, and
-// the
-//   ticket's branch if that was elsewhere.
+// - refs/billhook/salvage/ID/N is a commit whose tree is the files. Its parents are HEAD, a commit of the index,
+//   and the ticket's branch if that was elsewhere.
 // - trash/ID/N in the state folder has files/, which no commit can hold, and modules/, the submodules' repositories.
 #include <billhook/worktree/survey.hpp>
 
@@ -41,8 +40,16 @@ Stake stake_in(Project& project, const Worktree& worktree);
 std::optional<Salvage> salvage(Project& project, const Worktree& worktree, const Stake& stake, std::string_view reason,
                                bool always = false);
 
+enum class Transfer : std::uint8_t { move, copy };
+
+/// Puts the loose part of `stake` into the folder of `saved`. A copy goes over what that has already.
+void add_trash(const Project& project, const Worktree& worktree, const Stake& stake, Salvage& saved, Transfer transfer);
+
 /// Puts `saved` into a checkout that has nothing to lose, with HEAD detached.
 void unpack(const Salvage& saved, const fs::path& checkout);
+
+/// Puts back only the repositories of its submodules, if it has any.
+void unpack_modules(const Salvage& saved, const fs::path& checkout);
 
 /// Removes it for good.
 void discard(const Project& project, const Salvage& saved);

@@ -48,6 +48,7 @@ bool Made::is_untouched(const std::string& path) {
 }
 
 void Made::add(const std::string& path, bool is_private) {
+  items_.erase(items_.lower_bound(path + "/"), items_.lower_bound(path + "0"));  // All below it: '0' follows '/'.
   items_[path] = {sys::fingerprint(top_ / path), is_private};
   untouched_.erase(path);
 }

@@ -22,8 +22,8 @@ inline void warn_of_surprises(const Project& project, const Worktree& worktree) 
     warn(fmt::format("core.hooksPath ({}) is not in the worktree, so no git hook runs there; add it to worktree.copy",
                      hooks));
   }
-  if (sys::read_file(worktree.path / ".gitattributes").value_or("").find("filter=lfs") != std::string::npos &&
-      project.git.config("filter.lfs.clean").empty()) {
+  if (worktree.git().test({"grep", "--quiet", "-e", "^[^#]*filter=lfs", "--", ":(glob)**/.gitattributes"}) &&
+      !project.git.test({"config", "--get-regexp", R"(^filter\.lfs\.(clean|process)$)"})) {
     warn(
         "the repository uses Git LFS, which is not set up, so large files would be committed whole; run git lfs "
         "install");
