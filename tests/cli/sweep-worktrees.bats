@@ -145,6 +145,7 @@ assert_kept() {
 
   run -0 --separate-stderr billhook sweep --dry-run
   assert_records "all(.dry_run) and ($freed)"
+  assert_contains "$(on_terminal 'billhook sweep --dry-run')" 'would free'
   assert_kept 1
 
   run -0 --separate-stderr billhook sweep

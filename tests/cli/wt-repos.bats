@@ -25,7 +25,7 @@ with_lfs() {
 
 @test "a submodule that cannot be fetched halts the cut" {
   with_submodule
-  rm -rf "$TMP/lib"
+  mv "$TMP/lib" "$TMP/moved"
   ticket-add 'Fix'
 
   run -1 --separate-stderr wt-cut 1

@@ -63,6 +63,18 @@ assert_like_fresh() {
   assert_equal "$(spares)" 0
 }
 
+@test "what git takes for unchanged does not reach the next ticket: filtered content, modes and pipes" {
+  git config filter.strip.clean 'grep -v output'
+  commit_file .gitattributes '*.nb filter=strip' && commit_file src/notes.nb code
+  worked 'echo output >>src/notes.nb; chmod 600 README.md; mkfifo src/pipe; touch new'
+  wt-drop 1
+
+  cut_one
+
+  assert_ticket 2 '.wt.plan == "spare"'
+  assert_like_fresh
+}
+
 @test "a change of attributes reaches files whose content is the same" {
   cut_one
   wt-drop 1

@@ -1,9 +1,13 @@
 #pragma once
+#include <sys/stat.h>
 #include <billhook/worktree/checkout.hpp>
 #include <billhook/worktree/salvage.hpp>
 
 namespace billhook::worktree {
 namespace detail {
+
+/// A file in a checkout's git directory, made when git had written all the files.
+constexpr std::string_view filled_mark = "billhook-filled";
 
 inline std::vector<fs::path> entries_of(const fs::path& dir) {
   std::error_code none;
@@ -20,8 +24,9 @@ inline bool is_plain(const fs::path& path, const fs::path& git_dir) {
   const auto is_special = [](const fs::path& file) {
     return file.filename() == "modules" || file.filename().native().starts_with("sharedindex.");
   };
-  return sys::present(git_dir / "index") && !sys::present(git_dir / "info/sparse-checkout") &&
-         !sys::present(path / ".gitmodules") && std::ranges::none_of(entries_of(git_dir), is_special);
+  return sys::present(git_dir / "index") && sys::present(git_dir / filled_mark) &&
+         !sys::present(git_dir / "info/sparse-checkout") && !sys::present(path / ".gitmodules") &&
+         std::ranges::none_of(entries_of(git_dir), is_special);
 }
 
 inline void clean(const Project& project, const fs::path& path) {
@@ -32,6 +37,28 @@ inline void clean(const Project& project, const fs::path& path) {
   sys::capture({.argv = {"find", path, "-type", "d", "-exec", "chmod", "u+rwx", "{}",
                          "+"}});  // Some tools leave read-only folders.
   git.write(args);
+}
+
+/// Removes every file that was touched after `mark`, caches aside. git takes some of those for unchanged: it sees few
+/// mode bits, no sockets, and content only through the user's filters.
+inline void remove_touched(const Project& project, const fs::path& path, const fs::path& mark) {
+  const auto changed_at = [](const fs::path& file) {
+    struct stat status{};
+    ::lstat(file.c_str(), &status);
+    return std::pair{status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  };
+  const auto since = changed_at(mark);
+  for (fs::recursive_directory_iterator at(path), end; at != end; ++at) {
+    const auto is_kept = [&] {
+      const auto name = at->path().lexically_relative(path);
+      return name == ".git" || in_cache(project.config.worktree.caches, name);
+    };
+    if (!at->is_symlink() && at->is_directory()) {
+      if (is_kept()) at.disable_recursion_pending();
+    } else if (changed_at(at->path()) > since && !is_kept()) {
+      sys::remove_tree(at->path());
+    }
+  }
 }
 
 /// Turns the empty checkout at `path` into a full one, with the files of `spare`.
@@ -95,6 +122,7 @@ bool add_checkout(const Project& project, const fs::path& path, const Strings& h
   } else {
     git.write({"read-tree", "-u", "--reset", "--no-recurse-submodules", "HEAD"});
   }
+  if (const auto git_dir = git::git_dir(path)) sys::open_file(*git_dir / detail::filled_mark, O_WRONLY | O_CREAT);
   const auto head = git.line({"rev-parse", "HEAD"});
   const auto hook = git.attempt_write(
       {"hook", "run", "--ignore-missing", "post-checkout", "--", std::string(head.size(), '0'), head, "1"});
@@ -112,6 +140,8 @@ void remove_checkout(const Project& project, const fs::path& path, const fs::pat
   if (recyclable) {
     detail::clean(project, path);
     detail::copy_index(*git_dir / "index", doomed / "index");
+    fs::rename(path, doomed / "files");  // First, since a checkout with files missing looks like work.
+    detail::remove_touched(project, doomed / "files", *git_dir / detail::filled_mark);
   }
   {
     const auto registry = lock_registry(project);
