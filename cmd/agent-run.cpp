@@ -5,6 +5,7 @@ namespace {
 using namespace billhook;
 
 agent::Wish wish;
+bool wait = false;
 
 const Command command{
     .name = "agent-run",
@@ -12,8 +13,10 @@ const Command command{
     .operands = "[ID...] [-- COMMAND...]",
     .options =
         {
-            {0, "agent", "NAME", "this agent, instead of the ticket's or the role's", &wish.agent},
-            {0, "model", "MODEL", "this model, instead of the ticket's or the agent's", &wish.model},
+            {0, "agent", "NAME", "this agent, instead of the ticket's or the role's", &wish.route.agent},
+            {0, "model", "MODEL", "this model, instead of the ticket's or the agent's", &wish.route.model},
+            {0, "effort", "LEVEL", "this effort, likewise", &wish.route.effort},
+            {0, "wait", "", "when every agent is paused, wait for the first to come back", &wait},
         },
     .needs = Needs::worktree,
     .in_run = false,
@@ -29,6 +32,6 @@ const Command command{
 
 int main(int argc, char** argv) {
   return run_stage(
-      command, argc, argv, [](const Job& job) { return agent::run(job, wish); },
+      command, argc, argv, [](const Job& job) { return agent::run(job, wish, wait); },
       [](Stage& stage) { wish.program = stage.call.program; });
 }

@@ -22,7 +22,7 @@ void prepare(Stage& stage) {
   stage.call.out.prose = [](const Json& allowed) {
     return fmt::format("a run may spend {} (the {} limit)", dollars_text(allowed.at("usd")), text_of(allowed, "limit"));
   };
-  stage.call.out.put(budget::check(stage.call.project(), nullptr));
+  stage.call.out.put(budget::check(stage.call.project()));
   stage.answered = true;
 }
 
@@ -30,5 +30,5 @@ void prepare(Stage& stage) {
 
 int main(int argc, char** argv) {
   return run_stage(
-      command, argc, argv, [](const Job& job) { return budget::check(job.project, &job.ticket); }, prepare);
+      command, argc, argv, [](const Job& job) { return budget::check(job.project, job.ticket, job.record); }, prepare);
 }

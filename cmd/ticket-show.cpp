@@ -1,4 +1,4 @@
-#include <billhook/budget/ledger.hpp>
+#include <billhook/budget/books.hpp>
 #include <billhook/cli/input.hpp>
 #include <billhook/cli/prose.hpp>
 #include <billhook/land/links.hpp>
@@ -18,7 +18,7 @@ int show(Call& call) {
   constexpr std::int64_t events_shown = 200;
   Input input(call);
   auto& project = call.project();
-  budget::settle_dead_runs(project);
+  budget::Books(project).settle_dead_runs();
   call.out.prose = ticket_page;
   int status = exit_ok;
   while (const auto item = input.next()) {
@@ -37,7 +37,7 @@ int show(Call& call) {
          {"created", ticket.created},
          {"updated", ticket.updated},
          {"notes", ticket::notes(project, ticket.id)},
-         {"runs", budget::runs_of(project, ticket.id)},
+         {"runs", budget::Ledger(project.db).runs_of(ticket.id)},
          {"links", land::links_of(project, ticket.id)},
          {"history", ticket::events_after(project, ticket::before_last_events(project, ticket.id, events_shown),
                                           ticket.id, events_shown)}});

@@ -1,1 +1,2 @@
+#include <billhook/budget/books-inl.hpp>
 #include <billhook/budget/ledger-inl.hpp>

@@ -1,1 +1,2 @@
+#include <billhook/agent/dialect-inl.hpp>
 #include <billhook/agent/engine-inl.hpp>

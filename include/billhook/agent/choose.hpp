@@ -1,7 +1,8 @@
 #pragma once
 // Which agent a ticket gets.
+#include <billhook/agent/protocol.hpp>
+#include <billhook/budget/check.hpp>
 #include <billhook/ticket/job.hpp>
-#include <billhook/ticket/pause.hpp>
 
 namespace billhook::agent {
 
@@ -9,12 +10,18 @@ struct Choice {
   std::string name;
   config::Agent agent;
   fs::path engine;  ///< The engine's executable.
+
+  /// The agent's own variables. An empty value unsets one.
+  sys::Env environment(sys::Env base = {}) const {
+    for (const auto& [variable, value] : agent.env)
+      base[variable] = value.empty() ? std::nullopt : std::optional(value);
+    return base;
+  }
 };
 
-/// What flags ask for, over the record, the ticket and the role.
+/// What flags ask for, over the record, the ticket, its labels and its role.
 struct Wish {
-  std::string agent;
-  std::string model;
+  config::Route route;
   Strings program;  ///< For the command engine.
 };
 
@@ -24,12 +31,11 @@ inline std::optional<fs::path> find_engine(const std::string& name) {
 
 /// An [agent.NAME], or else an engine with its defaults.
 inline Choice resolve(const config::Config& config, const std::string& name) {
-  const auto configured = config.agents.find(name);
-  Choice choice{name, configured == config.agents.end() ? config::Agent{} : configured->second};
+  Choice choice{name, config::agent_named(config, name)};
   if (choice.agent.engine.empty())
     choice.agent.engine = choice.agent.command.empty() || find_engine(name) ? lower(name) : "command";
   const auto engine = find_engine(choice.agent.engine);
-  if (!engine && configured == config.agents.end())
+  if (!engine && !config.agents.contains(name))
     fail("there is no agent '{0}'; add [agent.{0}] to billhook.toml, or name one that is there", clip(name, 40));
   if (!engine)
     fail("agent {} needs billhook-engine-{}, which is not on PATH; correct its engine in billhook.toml", name,
@@ -38,42 +44,73 @@ inline Choice resolve(const config::Config& config, const std::string& name) {
   return choice;
 }
 
-/// The agents of a role, in the order of falling back.
-inline Strings agents_of(const config::Config& config, const std::string& role) {
-  if (const auto& named = config.role(role).agent; !named.empty()) return named;
-  if (config.agents.contains("main")) return {"main"};
-  if (config.agents.size() == 1) return {config.agents.begin()->first};
+/// The route's agents, or else the first agent CLI on PATH.
+inline Strings agents_of(const config::Route& route) {
+  if (!route.agent.empty()) return route.agent;
   for (const char* cli : {"claude", "codex", "opencode", "gemini"}) {
-    if (sys::which(cli) && find_engine(cli)) return {cli};
+    if (sys::which(cli)) return {cli};
   }
   fail(
-      "no agent is on PATH; install claude, name one under [agent.main] in billhook.toml, or run agent-run -- COMMAND");
+      "no agent is on PATH; install claude, codex, opencode or gemini, name one under [agent.main] in billhook.toml, "
+      "or run agent-run -- COMMAND");
 }
 
-/// The first of the job's agents that is not paused. Halts when all are.
+/// Fails, with the way out, if the engine could not run in `dir`. It costs nothing.
+inline void check_engine(const Choice& choice, const fs::path& dir, const sys::Env& changes = {}) {
+  const auto checked = sys::capture({{choice.engine, "--check"}, dir, choice.environment(changes)},
+                                    dump(Request{.command = choice.agent.command, .args = choice.agent.args}), 30s);
+  if (checked.exit.ok()) return;
+  auto why = first_line(checked.err);
+  if (const auto own = choice.engine.filename().string() + ": "; why.starts_with(own)) why.erase(0, own.size());
+  fail("{}", why.empty() ? fmt::format("{} --check {}", choice.engine, checked.exit.text()) : why);
+}
+
+/// A key in the environment is billed before a subscription is. Such a run then counts toward every limit.
+inline void notice_stray_key(Choice& choice, const TicketId& id) {
+  for (const auto& [engine, variable] : {std::pair{"claude", "ANTHROPIC_API_KEY"},
+                                         {"claude", "ANTHROPIC_AUTH_TOKEN"},
+                                         {"codex", "CODEX_API_KEY"},
+                                         {"gemini", "GEMINI_API_KEY"}}) {
+    const auto own = choice.agent.env.find(variable);
+    if (!choice.agent.subscription || choice.agent.engine != engine ||
+        (own == choice.agent.env.end() ? sys::env(variable) : own->second).empty())
+      continue;
+    choice.agent.subscription = false;
+    sys::say(fmt::format(
+        R"({0}: {1} is set, so it would be billed instead of the subscription; unset it, or set env = {{ {1} = "" }} under [agent.{2}])",
+        id, variable, choice.name));
+  }
+}
+
+/// The first of the job's agents that is neither paused nor out of money. Halts when there is none.
 inline Choice choose(const Job& job, const Wish& wish) {
   const auto& config = job.project.config;
   if (!wish.program.empty()) {
+    budget::first_open(job.project, job.id(), {"command"}, {});
     auto choice = resolve({}, "command");
     choice.agent.command = wish.program;
     return choice;
   }
-  const auto& use = member(job.record, "use");
-  const auto named = wish.agent.empty() ? text_of(use, "agent", job.ticket.agent) : wish.agent;
-  const auto pauses = ticket::pauses(job.project);
-  std::optional<ticket::Pause> soonest;
-  for (const auto& name : named.empty() ? agents_of(config, job.ticket.role) : Strings{named}) {
-    if (const auto pause = std::ranges::find(pauses, "agent:" + name, &ticket::Pause::scope);
-        pause != pauses.end() && !job.ask.force) {
-      if (!soonest || pause->until < soonest->until) soonest = *pause;
-      continue;
-    }
-    auto choice = resolve(config, name);
-    if (const auto model = wish.model.empty() ? text_of(use, "model", job.ticket.model) : wish.model; !model.empty())
-      choice.agent.model = model;
-    return choice;
+  auto asked = budget::route_asked(job.record, job.ticket);
+  if (!wish.route.agent.empty()) asked.agent = wish.route.agent;
+  if (!wish.route.model.empty()) asked.model = wish.route.model;
+  if (!wish.route.effort.empty()) asked.effort = wish.route.effort;
+  const auto route = config::route(config, asked, job.ticket.labels, job.ticket.role);
+  const auto agents = agents_of(route);
+  auto choice =
+      resolve(config, budget::first_open(job.project, job.id(), agents,
+                                         job.ask.force ? std::vector<ticket::Pause>{} : ticket::pauses(job.project))
+                          .agent);
+  auto& agent = choice.agent;
+  const bool first =
+      choice.name == agents.front();  // A model that was named for one agent would mean nothing to the next.
+  if (first && !route.model.empty()) agent.model = route.model;
+  if (first && !route.effort.empty()) agent.effort = route.effort;
+  if (job.ticket.attempts > 0 && !agent.escalate.empty() && (!first || asked.model.empty())) {
+    agent.model = agent.escalate.at(std::min(static_cast<std::size_t>(job.ticket.attempts), agent.escalate.size()) - 1);
   }
-  throw soonest.value_or(ticket::Pause{}).halt();
+  notice_stray_key(choice, job.id());
+  return choice;
 }
 
 }  // namespace billhook::agent

@@ -1,41 +1,63 @@
 #pragma once
-#include <map>
+#include <deque>
+#include <set>
 #include <unistd.h>
-#include <billhook/agent/engine.hpp>
+#include <billhook/agent/dialect.hpp>
 
 namespace billhook::agent {
 
-/// Claude Code. Each request's tokens are told as its stream ends; the result's totals then add what only they show,
-/// which is what subagents used.
+/// Claude Code. Each request's tokens are told as its stream ends. What subagents use shows only in the totals, which
+/// are asked for while one runs, and come with each result.
 class Claude : public Dialect {
  public:
   using Dialect::Dialect;
 
   sys::Spawn launch() override {
-    Strings own{"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"};
-    const auto add = [&](const char* flag, const std::string& value) {
-      if (!value.empty()) own.push_back(fmt::format("{}={}", flag, value));
-    };
+    patience = 500ms;
+    Strings own{"--output-format=stream-json", "--verbose", "--include-partial-messages"};
+    add_option(own, "--max-budget-usd", request.usd > Money{} ? to_string(request.usd).substr(1) : "");
+    if (request.verbatim) return {.argv = adapt_call(own)};
+    own.insert(own.end(), {"-p", "--input-format=stream-json", "--replay-user-messages"});
     if (std::ranges::none_of(request.args, [](const auto& arg) {
           return arg.starts_with("--permission-mode") || arg == "--dangerously-skip-permissions";
         })) {
       // It refuses to bypass permissions for root, who gets the tools that the work needs by name instead.
       const bool root = ::geteuid() == 0;
-      add("--permission-mode", root ? "acceptEdits" : "bypassPermissions");
-      add("--allowedTools", root ? "Bash,Read,Edit,Write,NotebookEdit,WebFetch,WebSearch" : "");
+      add_option(own, "--permission-mode", root ? "acceptEdits" : "bypassPermissions");
+      add_option(own, "--allowedTools", root ? "Bash,Read,Edit,Write,NotebookEdit,WebFetch,WebSearch" : "");
     }
-    add("--model", request.model);
-    add("--effort", request.effort);
-    add("--resume", request.session);
-    add("--max-budget-usd", request.usd > Money{} ? to_string(request.usd).substr(1) : "");
+    add_option(own, "--model", request.model);
+    add_option(own, "--effort", request.effort);
+    add_option(own, "--resume", request.session);
     return {.argv = command_line("claude", own), .env = {{"CLAUDECODE", std::nullopt}}};
+  }
+
+  Strings interactive() const override { return {command_line("claude", {}).front(), "--resume=" + request.session}; }
+
+  void begin() override {
+    if (!request.session.empty()) ask_totals("before");  // They include the conversation's earlier runs.
+    say(0, request.prompt);
+  }
+
+  void tick() override {
+    if (input_ends || request.verbatim) return;
+    read_inbox([&](std::int64_t number, const std::string& text) { say(number, text); });
+    if (!tasks_.empty() && now() > asked_at_ + 400ms && (before_ || request.session.empty())) ask_totals("now");
+  }
+
+  void hear(const std::string& line) override {
+    hidden_ = false;
+    Dialect::hear(line);
+    if (relays && format_ == "stream-json" && !hidden_) relay(line + "\n");
+    if (relays && format_ != "stream-json" && !line.starts_with('{')) relay(line + "\n");
   }
 
   bool understand(const Json& event) override {
     const auto type = text_of(event, "type");
-    if (type == "system" && text_of(event, "subtype") == "init") {
-      started = true;
-      emit_start(text_of(event, "session_id"), text_of(event, "model"), text_of(event, "claude_code_version"));
+    hidden_ =
+        !wants_partials_ && (type == "stream_event" || (type == "system" && text_of(event, "status") == "requesting"));
+    if (type == "system") {
+      follow_system(event);
     } else if (type == "stream_event") {
       follow_stream(event);
     } else if (type == "assistant" || type == "user") {
@@ -44,17 +66,22 @@ class Claude : public Dialect {
       const auto& info = member(event, "rate_limit_info");
       if (text_of(info, "status") == "rejected" && number_of(info, "resetsAt") > 0)
         resets_ = Time(std::chrono::seconds(number_of(info, "resetsAt")));
+    } else if (type == "control_response") {
+      follow_totals(member(event, "response"));
     } else if (type == "result") {
-      settle(member(event, "model_usage_since_last_result"));
-      result = judge(event);
+      follow_result(event);
     } else {
-      return type == "system" || type == "control_response";
+      return false;
     }
     return true;
   }
 
   void end(sys::Exit /*exit*/) override {
-    while (!open_.empty()) tell(open_.begin()->first);
+    const bool cut_short = !open_.empty();
+    tell_open();
+    if (stopped && !cut_short && (requesting_ || (!tasks_.empty() && !result)))
+      guess(1, "it was stopped while it waited for the model");
+    if (stopped && !requesting_) tell_nothing_spent();
   }
 
  private:
@@ -64,6 +91,38 @@ class Claude : public Dialect {
     budget::Tokens tokens;
     std::int64_t hour_writes = 0;
   };
+
+  /// Someone's own call, with its output turned into the stream that can be metered.
+  Strings adapt_call(Strings own) {
+    auto argv = request.command;
+    if (!contains(argv, "-p") && !contains(argv, "--print")) fail("only claude -p can be metered; add -p");
+    relays = true;
+    format_ = take_option(argv, "--output-format").value_or("text");
+    wants_partials_ = contains(argv, "--include-partial-messages");
+    if (const auto cap = take_option(argv, "--max-budget-usd"))
+      own.back() = "--max-budget-usd=" + to_string(std::min(parse_money(*cap), request.usd)).substr(1);
+    argv.insert(argv.begin() + 1, own.begin(), own.end());
+    return argv;
+  }
+
+  void say(std::int64_t number, const std::string& text) {
+    input += dump({{"type", "user"}, {"message", {{"role", "user"}, {"content", text}}}}) + "\n";
+    unheard_.push_back(number);
+  }
+
+  void ask_totals(const char* id) {
+    asked_at_ = now();
+    input += dump({{"type", "control_request"}, {"request_id", id}, {"request", {{"subtype", "get_usage"}}}}) + "\n";
+  }
+
+  static Tally::ByModel totals_in(const Json& usages) {
+    Tally::ByModel totals;
+    for (const auto& [name, usage] : usages.items()) {
+      totals[name.substr(0, name.find('['))] +=
+          budget::tokens_from(usage, "inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens");
+    }
+    return totals;
+  }
 
   void note(const std::string& id, const std::string& model, const Json& usage) {
     if (told_ids_.contains(id) || model == "<synthetic>" || !usage.is_object()) return;
@@ -76,29 +135,45 @@ class Claude : public Dialect {
         std::max(open.hour_writes, number_of(member(usage, "cache_creation"), "ephemeral_1h_input_tokens"));
   }
 
-  void tell(const std::string& id) {
-    const auto node = open_.extract(id);
-    if (!node) return;
-    const auto& open = node.mapped();
-    told_ids_.insert(node.key());
-    told_[open.model] += open.tokens;
-    emit_usage(open.model, open.tokens, {{"hour_writes", open.hour_writes}});
+  void tell_open() {
+    for (const auto& [id, open] : std::exchange(open_, {})) {
+      told_ids_.insert(id);
+      tell(open.model, open.tokens, {{"hour_writes", open.hour_writes}});
+    }
+  }
+
+  void follow_system(const Json& event) {
+    const auto subtype = text_of(event, "subtype");
+    if (subtype == "init")
+      start(text_of(event, "session_id"), text_of(event, "model"), text_of(event, "claude_code_version"));
+    if (subtype == "status" || subtype == "api_retry") requesting_ = text_of(event, "status") == "requesting";
+    if (subtype == "task_started" && text_of(event, "task_type") != "local_bash")
+      tasks_.insert(text_of(event, "task_id"));
+    if (subtype == "task_notification" && tasks_.erase(text_of(event, "task_id")) > 0) asked_at_ = {};
+    if (subtype == "api_retry")
+      emit_text("output", fmt::format("retrying after {}", text_of(event, "error", "an error")));
   }
 
   void follow_stream(const Json& event) {
+    if (!member(event, "parent_tool_use_id").is_null()) return;
     const auto& inner = member(event, "event");
     const auto& message = member(inner, "message");
-    auto& id = streaming_[text_of(event, "parent_tool_use_id")];
     if (text_of(inner, "type") == "message_start")
-      note(id = text_of(message, "id"), text_of(message, "model"), member(message, "usage"));
+      note(streaming_ = text_of(message, "id"), text_of(message, "model"), member(message, "usage"));
     if (text_of(inner, "type") != "message_delta") return;
-    note(id, "", member(inner, "usage"));
-    tell(id);
+    requesting_ = false;
+    note(streaming_, "", member(inner, "usage"));
+    tell_open();
   }
 
   void follow_message(const Json& event) {
     const auto& message = member(event, "message");
-    note(text_of(message, "id"), text_of(message, "model"), member(message, "usage"));
+    if (member(event, "isReplay") == true && !unheard_.empty()) {
+      if (unheard_.front() > 0) emit({{"type", "heard"}, {"n", unheard_.front()}});
+      return unheard_.pop_front();
+    }
+    if (member(event, "parent_tool_use_id").is_null())
+      note(text_of(message, "id"), text_of(message, "model"), member(message, "usage"));
     error_ = text_of(event, "error", error_);
     for (const auto& block : member(message, "content")) {
       const auto type = text_of(block, "type");
@@ -108,19 +183,29 @@ class Claude : public Dialect {
     }
   }
 
-  /// Tells what `totals` have beyond what was told.
-  void settle(const Json& totals) {
-    if (!totals.is_object()) return;
-    end({});
-    for (const auto& [name, usage] : totals.items()) {
-      const auto model = name.substr(0, name.find('['));
-      const auto total =
-          budget::tokens_from(usage, "inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens");
-      const auto untold = total.beyond(told_[model]);
-      told_[model] = told_[model].beyond(total);
-      if (untold != budget::Tokens{}) emit_usage(model, untold, {{"several", true}});
-    }
-    if (totals.empty()) emit_usage("", {});
+  void follow_totals(const Json& response) {
+    auto totals = totals_in(member(member(member(response, "response"), "session"), "model_usage"));
+    if (text_of(response, "request_id") == "before" && text_of(response, "subtype") == "success") before_ = totals;
+    if (text_of(response, "request_id") != "now" || !open_.empty()) return;
+    for (const auto& [model, earlier] : before_.value_or(Tally::ByModel{}))
+      totals[model] = totals[model].beyond(earlier);
+    reconcile(totals);
+  }
+
+  void follow_result(const Json& event) {
+    tell_open();
+    for (const auto& [model, tokens] : totals_in(member(event, "model_usage_since_last_result")))
+      results_[model] += tokens;
+    reconcile(results_);
+    auto judged = judge(event);
+    if (judged.verdict != Verdict::ok && member(event, "model_usage_since_last_result") == Json::object())
+      tell_nothing_spent();
+    if (relays && format_ == "json") relay(dump(event) + "\n");
+    if (relays && format_ == "text") relay((judged.verdict == Verdict::ok ? judged.summary : judged.message) + "\n");
+    if (judged.verdict == Verdict::ok && !unheard_.empty() && unheard_.front() > 0)
+      return;  // It goes on with that message.
+    result = std::move(judged);
+    input_ends = true;
   }
 
   Result judge(const Json& event) const {
@@ -152,11 +237,19 @@ class Claude : public Dialect {
   }
 
   std::map<std::string, Open> open_;
-  std::map<std::string, std::string> streaming_;  ///< The request that each agent or subagent is streaming.
+  std::string streaming_;
   std::set<std::string> told_ids_;
-  std::map<std::string, budget::Tokens> told_;  ///< By model, and not yet seen in a result's totals.
+  Tally::ByModel results_;                ///< The sum of the results' totals.
+  std::optional<Tally::ByModel> before_;  ///< The totals that a resumed conversation began with.
+  std::set<std::string> tasks_;           ///< The subagents that are running.
+  Time asked_at_;
+  bool requesting_ = false;
+  std::deque<std::int64_t> unheard_;  ///< The messages that were sent and not yet echoed; 0 is the prompt.
   std::string error_;
   std::optional<Time> resets_;
+  std::string format_;  ///< The output that a verbatim call asked for.
+  bool wants_partials_ = false;
+  bool hidden_ = false;  ///< That call would not have had the current line.
 };
 
 }  // namespace billhook::agent

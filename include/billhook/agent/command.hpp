@@ -1,5 +1,5 @@
 #pragma once
-#include <billhook/agent/engine.hpp>
+#include <billhook/agent/dialect.hpp>
 
 namespace billhook::agent {
 
@@ -27,6 +27,7 @@ class PlainCommand : public Dialect {
                                 fmt::format("it {}{}{}", exit.text(), words.empty() ? "" : ": ", words), last_line_};
   }
 
+  bool meters() const override { return false; }
   void interrupt(pid_t pid) override { ::kill(-pid, SIGTERM); }
 
  private:

@@ -3,30 +3,29 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 #include <billhook/agent/engine.hpp>
-#include <billhook/sys/lines.hpp>
 #include <billhook/sys/signal.hpp>
 
 namespace billhook::agent {
 namespace detail {
 
-constexpr std::size_t max_event_text = 16384;
 constexpr Duration exit_grace = 5s;
 
 /// One run of a CLI.
 class Conversation {
  public:
-  explicit Conversation(Dialect& dialect) : dialect_(dialect) {
+  explicit Conversation(Dialect& dialect) : dialect_(dialect), verbatim_(dialect.request.verbatim) {
     auto in = sys::make_pipe();
     auto out = sys::make_pipe();
     auto err = sys::make_pipe();
     auto spawn = dialect.launch();
-    spawn.in = in.read.get();
+    spawn.in = verbatim_ ? caller_in : in.read.get();
     spawn.out = out.write.get();
     spawn.err = err.write.get();
     pid_ = sys::start(spawn);
-    in_ = std::move(in.write);
     out_ = std::move(out.read);
     err_ = std::move(err.read);
+    if (verbatim_) return;
+    in_ = std::move(in.write);
     ::fcntl(in_.get(), F_SETFL, O_NONBLOCK);
     dialect.begin();
   }
@@ -36,13 +35,16 @@ class Conversation {
     std::optional<sys::Exit> exit;
     while (!(exit = sys::reap(pid_))) {
       feed();
-      listen(in_ && !dialect_.input.empty() ? 10ms : std::min<Duration>(1h, kill_at_ - now()));
-      const bool interrupted = sys::interrupts() > 0 && !std::exchange(interrupted_, true);
-      if (interrupted) dialect_.interrupt(pid_);
-      if (interrupted || dialect_.result) kill_at_ = std::min(kill_at_, now() + exit_grace);
+      listen(sys::doze(in_ && !dialect_.input.empty() ? 10ms : std::min(dialect_.patience, kill_at_ - now()),
+                       {out_.get(), err_.get()}));
+      if (sys::interrupts() > 0 && !std::exchange(dialect_.stopped, true)) dialect_.interrupt(pid_);
+      dialect_.tick();
+      if (dialect_.stopped || (dialect_.result && !verbatim_)) kill_at_ = std::min(kill_at_, now() + exit_grace);
       if (now() >= kill_at_) ::kill(-pid_, SIGKILL);
     }
-    for (const auto deadline = now() + 1s; now() < deadline && listen(0s);) continue;
+    for (const auto deadline = now() + 1s;
+         now() < deadline && (sys::has_input(out_.get()) || sys::has_input(err_.get()));)
+      listen(sys::doze(0s, {out_.get(), err_.get()}));
     out_lines_.feed({}, [&](const std::string& line) { dialect_.hear(line); });
     return *exit;
   }
@@ -55,86 +57,57 @@ class Conversation {
     if ((written < 0 && errno == EPIPE) || (dialect_.input.empty() && dialect_.input_ends)) in_.close();
   }
 
-  /// Says whether there was anything to hear.
-  bool listen(Duration timeout) {
-    const auto ready = sys::doze(timeout, {out_.get(), err_.get()});
-    const auto take = [&](sys::Fd& fd, sys::Lines& lines, const auto& on_line) {
+  void listen(const std::vector<int>& ready) {
+    const auto take = [&](sys::Fd& fd, sys::Lines& lines, int copy_to, const auto& on_line) {
       if (!contains(ready, fd.get())) return;
       const auto bytes = sys::read_some(fd.get());
       if (bytes.empty()) fd.close();
       lines.feed(bytes, on_line);
+      if (verbatim_ && copy_to >= 0) sys::write_all(copy_to, bytes);
     };
-    take(out_, out_lines_, [&](const std::string& line) { dialect_.hear(line); });
-    take(err_, err_lines_, [&](const std::string& line) {
+    take(out_, out_lines_, dialect_.relays ? -1 : caller_out, [&](const std::string& line) { dialect_.hear(line); });
+    take(err_, err_lines_, caller_err, [&](const std::string& line) {
       if (!trim(line).empty()) dialect_.last_error = clip(trim(line), 300);
+      dialect_.overhear(line);
       emit_text("output", line);
     });
-    return !ready.empty();
   }
 
   Dialect& dialect_;
+  bool verbatim_;
   pid_t pid_ = 0;
   sys::Fd in_;
   sys::Fd out_;
   sys::Fd err_;
   sys::Lines out_lines_;
   sys::Lines err_lines_;
-  bool interrupted_ = false;
   Time kill_at_ = now() + 24h * 365;
 };
 
 inline Result conclude(Dialect& dialect, sys::Exit exit) {
   dialect.end(exit);
-  if (!dialect.started && !exit.ok()) emit_usage("", {});  // It never reached a model.
-  return dialect.result.value_or(
-      Result{.message = fmt::format("it {} without a result{}{}", exit.text(), dialect.last_error.empty() ? "" : ": ",
-                                    dialect.last_error)});
+  const auto& words = dialect.last_error;
+  auto result = dialect.result.value_or(
+      Result{dialect.started ? Verdict::failed : verdict_for_words(words),
+             fmt::format("it {} without a result{}{}", exit.text(), words.empty() ? "" : ": ", words)});
+  // No usage is believed to be none only of a CLI that never reached a model, or that the provider turned away.
+  if ((!dialect.started && (!exit.ok() || dialect.result)) || result.verdict == Verdict::auth ||
+      result.verdict == Verdict::rate_limited) {
+    if (result.verdict != Verdict::ok) dialect.tell_nothing_spent();
+  }
+  result.status = exit.status();
+  return result;
 }
 
 }  // namespace detail
 
-void Dialect::hear(const std::string& line) {
-  // The parser keeps its own stack, but what handles the result recurses.
-  const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth < max_record_depth; };
-  auto event = line.starts_with('{') ? Json::parse(line, shallow, false) : Json();
-  if (event.is_discarded()) event = Json::parse(valid_utf8(line), shallow, false);
-  if (!event.is_object()) return emit_text("output", line);
-  if (!understand(event)) emit_text("unknown", line);
-}
-
-Strings Dialect::command_line(const char* usual, const Strings& own) const {
-  auto argv = request.command.empty() ? Strings{usual} : request.command;
-  argv.insert(argv.end(), own.begin(), own.end());
-  argv.insert(argv.end(), request.args.begin(), request.args.end());
-  return argv;
-}
-
-void emit(const Json& event) { sys::write_all(STDOUT_FILENO, dump(event) + "\n"); }
-
-void emit_start(const std::string& session, const std::string& model, const std::string& version) {
-  emit({{"type", "start"}, {"session", or_null(session)}, {"model", or_null(model)}, {"version", or_null(version)}});
-}
-
-void emit_text(std::string_view type, std::string_view text) {
-  if (!trim(text).empty()) emit({{"type", type}, {"text", clip(text, detail::max_event_text)}});
-}
-
-void emit_tool(const std::string& name, const Json& input) {
-  auto text = input.is_string() ? input.get<std::string>() : dump(input);
-  for (const char* key : {"path", "filePath", "file_path", "command"}) text = text_of(input, key, text);
-  emit({{"type", "tool"}, {"name", name}, {"text", clip(text, detail::max_event_text)}});
-}
-
-void emit_usage(const std::string& model, const budget::Tokens& tokens, Json extra) {
-  extra.update({{"type", "usage"}, {"model", or_null(model)}, {"tokens", tokens}});
-  emit(extra);
-}
-
 void check_engine(const MakeDialect& make, const Request& request) {
-  const auto program = make(request)->launch().argv.at(0);
-  if (!sys::which(program))
+  const auto dialect = make(request);
+  if (const auto program = dialect->launch().argv.at(0); !sys::which(program)) {
     fail("the agent's program '{}' is not {}; install it, or name another under [agent.NAME] in billhook.toml", program,
          contains(program, '/') ? "an executable file" : "on PATH");
+  }
+  dialect->check();
 }
 
 void run_engine(const MakeDialect& make, Request request) {

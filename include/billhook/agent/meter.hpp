@@ -1,7 +1,7 @@
 #pragma once
 // The keeper's side of a run: its log, and the charging of what its engine reports.
 #include <billhook/agent/protocol.hpp>
-#include <billhook/budget/ledger.hpp>
+#include <billhook/budget/books.hpp>
 #include <billhook/budget/price.hpp>
 #include <billhook/sys/lock.hpp>
 
@@ -12,37 +12,40 @@ constexpr std::int64_t max_log_bytes = std::int64_t{64} << 20U;
 
 class Meter {
  public:
-  /// `log` is the lock on the run's log.
-  Meter(Project& project, budget::Run run, const sys::Lock& log) : project_(project), run_(std::move(run)), log_(log) {}
+  /// Reserves for `run`, as `Books::open` does. It is live until `close`, or until this process dies.
+  Meter(budget::Books& books, budget::Run run, std::optional<Money> cap = {}, const RunId& within = {})
+      : books_(books), run_(std::move(run)), log_(sys::Lock::wait(run_.log)) {
+    try {
+      limit = books.open(run_, cap, within);
+    } catch (...) {
+      fs::remove(run_.log);
+      throw;
+    }
+  }
 
-  /// Takes one line from the engine. If it cannot be logged and charged this throws, which ends the run.
-  void hear(const std::string& line) {
+  /// Takes one line from the engine, and returns its event. If it cannot be logged and charged this throws, which must
+  /// end the run.
+  Json hear(const std::string& line) {
     auto event = parse_json(line);
     if (!event.is_object()) event = {{"type", "output"}, {"text", clip(line, 16384)}};
     const auto type = text_of(event, "type");
-    event["at"] = now();
-    if (type == "usage") return charge(std::move(event));
-    if (type == "start") start(event);
-    if (type == "warning") sys::say(fmt::format("{}: {}", run_.ticket, text_of(event, "text")));
-    if (type == "tool")
-      sys::progress(
-          fmt::format("{}: {} {}", run_.ticket, text_of(event, "name"), clip(first_line(text_of(event, "text")), 100)));
+    last_heard = now();
+    if (type == "usage") {
+      charge(event);
+    } else if (logged_ < max_log_bytes || type == "result") {
+      write(event);
+    }
+    if (type == "start") {
+      run_.session = text_of(event, "session", run_.session);
+      run_.model = text_of(event, "model", run_.model);
+    }
+    if (type == "warning") warn(text_of(event, "text"));
     if (type == "result") result = result_from(event);
-    if (logged_ < max_log_bytes || type == "result") write(event);
+    return event;
   }
 
-  /// Reads the run again, since budget-charge may have added to it.
-  void refresh() { run_.charged = budget::load_run(project_, run_.id).charged; }
-
-  bool over_cap() const { return run_.charged > run_.reserved; }
-  const budget::Run& run() const { return run_; }
-
-  std::optional<Result> result;
-  budget::Tokens tokens;
-  bool estimated = false;
-
- private:
-  void write(const Json& event) {
+  void write(Json event) {
+    event["at"] = now();
     const auto line = dump(event) + "\n";
     sys::write_all(log_.fd(), line);
     const bool was_within = logged_ < max_log_bytes;
@@ -51,41 +54,66 @@ class Meter {
       write({{"type", "warning"}, {"text", "the log is full; from here it has only usage and the result"}});
   }
 
-  void start(const Json& event) {
-    run_.session = text_of(event, "session", run_.session);
-    run_.model = text_of(event, "model", run_.model);
-    project_.db.run("UPDATE runs SET session = ?2, model = ?3 WHERE id = ?1", run_.id, run_.session, run_.model);
+  /// Reads the run again, since budget-charge may have added to it.
+  void refresh() { run_.charged = books_.ledger().run(run_.id).charged; }
+
+  void close(std::string_view outcome) {
+    const auto ended = books_.close(run_, outcome);
+    run_.charged = ended.charged;
+    estimated |= ended.is_unmetered();
+    if (ended.is_unmetered())
+      warn(fmt::format("{} REPORTED NO USAGE, so the run counts at its whole reservation of {}; see billhook-engine(7)",
+                       run_.agent, run_.reserved));
+  }
+
+  bool over_cap() const { return run_.charged > run_.reserved; }
+  const budget::Run& run() const { return run_; }
+
+  budget::Limit limit;  ///< The one that set the cap.
+  std::optional<Result> result;
+  budget::Tokens tokens;
+  std::int64_t requests = 0;
+  bool estimated = false;
+  Time last_heard = now();
+
+ private:
+  void warn(const std::string& text) const {
+    sys::say(run_.ticket.empty() ? text : fmt::format("{}: {}", run_.ticket, text));
+  }
+
+  /// The user's own price goes before the engine's, and that before the table's.
+  void price(Json& event, const budget::Tokens& used) {
+    const auto model = text_of(event, "model", run_.model);
+    if (!prices_) prices_ = budget::Prices::load(books_.config());
+    if (member(event, "usd").is_number() && !prices_->has_own(model)) return;
+    const auto quote = prices_->quote(model, member(event, "several") == true ? 0 : used.prompt(), now());
+    event["usd"] = budget::cost(used, quote.rates, number_of(event, "hour_writes"));
+    if (!quote.estimated) return;
+    event["estimated"] = true;
+    if (unpriced_.insert(model).second)
+      warn(fmt::format(
+          R"(the model '{0}' has no price, so it is charged at its vendor's dearest; set [price."{0}"] in billhook.toml)",
+          model));
   }
 
   void charge(Json event) {
-    const auto model = text_of(event, "model", run_.model);
     const auto used = budget::tokens_from(member(event, "tokens"));
-    if (!member(event, "usd").is_number()) {
-      if (!prices_) prices_ = budget::Prices::load(project_.config);
-      const auto quote = prices_->quote(model, member(event, "several") == true ? 0 : used.prompt(), now());
-      event["usd"] = budget::cost(used, quote.rates, number_of(event, "hour_writes"));
-      if (quote.estimated && used != budget::Tokens{}) {
-        event["estimated"] = true;
-        if (unpriced_.insert(model).second)
-          sys::say(
-              fmt::format("{0}: the model '{1}' has no price, so it is charged at its vendor's dearest; set "
-                          "[price.\"{1}\"] in billhook.toml",
-                          run_.ticket, model));
-      }
-    }
+    // Usage with neither tokens nor dollars is usage that could not be read, and must not pass for none.
+    if (used == budget::Tokens{} && !member(event, "usd").is_number())
+      return write({{"type", "unknown"}, {"text", dump(event)}});
+    if (used != budget::Tokens{}) price(event, used);
     const auto amount = budget::charge_from(event);
     write(event);
-    project_.transact([&] {
-      budget::meter(project_, run_, amount);
-      refresh();
-    });
+    books_.charge(run_, amount, true);
+    refresh();
     tokens += used;
+    requests += event.contains("several") || used == budget::Tokens{} ? 0 : 1;
     estimated |= amount.estimated;
   }
 
-  Project& project_;
+  budget::Books& books_;
   budget::Run run_;
-  const sys::Lock& log_;
+  sys::Lock log_;
   std::int64_t logged_ = 0;
   std::optional<budget::Prices> prices_;
   std::set<std::string> unpriced_;

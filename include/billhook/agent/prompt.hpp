@@ -20,7 +20,7 @@ namespace detail {
 inline std::string notes_section(const std::vector<ticket::Note>& notes) {
   std::string text;
   for (auto note = notes.rbegin(); note != notes.rend() && text.size() < max_history_bytes; ++note) {
-    if (note->kind != "note") continue;
+    if (note->kind == "evidence") continue;
     const auto attached = note->attachment.empty() ? "" : fmt::format("Attached: {}\n", note->attachment);
     text.insert(0, fmt::format("\nFrom {}, {}:\n{}{}", note->author, to_string(note->at),
                                note->text.empty() ? "" : fenced(clip(note->text, max_history_bytes)), attached));

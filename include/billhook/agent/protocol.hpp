@@ -14,7 +14,10 @@ struct Request {
   std::string session;  ///< To resume; empty for a new conversation.
   Strings command;      ///< The program, if not the engine's usual one.
   Strings args;
-  Money usd;  ///< The cap, for a CLI that can hold one itself.
+  Money usd;              ///< The cap, for a CLI that can hold one itself.
+  Money session_usd;      ///< What the conversation has cost before, for a CLI that reports only its total.
+  std::string inbox;      ///< A file that gains a line, {"n":…,"text":…}, for each message to pass on.
+  bool verbatim = false;  ///< `command` is someone's whole call, whose stdin, stdout and stderr are descriptors 3 to 5.
 };
 
 inline void to_json(Json& json, const Request& request) {
@@ -24,7 +27,10 @@ inline void to_json(Json& json, const Request& request) {
           {"session", or_null(request.session)},
           {"command", request.command},
           {"args", request.args},
-          {"usd", request.usd}};
+          {"usd", request.usd},
+          {"session_usd", request.session_usd},
+          {"inbox", or_null(request.inbox)},
+          {"verbatim", request.verbatim}};
 }
 
 inline Request request_from(const Json& json) {
@@ -35,7 +41,10 @@ inline Request request_from(const Json& json) {
           text_of(json, "session"),
           json.value("command", Strings{}),
           json.value("args", Strings{}),
-          money_from(json.value("usd", Json(0)))};
+          money_from(json.value("usd", Json(0))),
+          money_from(json.value("session_usd", Json(0))),
+          text_of(json, "inbox"),
+          member(json, "verbatim") == true};
 }
 
 enum class Verdict : std::uint8_t {
@@ -54,12 +63,14 @@ struct Result {
   std::string summary;  ///< The agent's last words.
   Strings denied;       ///< The tools that it was refused.
   std::optional<Time> retry_at;
+  int status = 0;  ///< The CLI's, as sh reports it.
 };
 
 inline void to_json(Json& json, const Result& result) {
   json = {{"type", "result"},          {"verdict", verdict_names.at(static_cast<std::size_t>(result.verdict))},
           {"message", result.message}, {"summary", result.summary},
-          {"denied", result.denied},   {"retry_at", or_null(result.retry_at)}};
+          {"denied", result.denied},   {"retry_at", or_null(result.retry_at)},
+          {"status", result.status}};
 }
 
 /// A verdict that is not known is a failure.
@@ -69,6 +80,7 @@ inline Result result_from(const Json& event) {
     result.verdict = parse_name<Verdict>(word, verdict_names, "a verdict");
   for (const auto& tool : member(event, "denied"))
     result.denied.push_back(tool.is_string() ? tool.get<std::string>() : dump(tool));
+  result.status = static_cast<int>(number_of(event, "status"));
   if (const auto retry = text_of(event, "retry_at"); !retry.empty()) result.retry_at = parse_time(retry);
   return result;
 }
@@ -77,6 +89,19 @@ inline Result result_from(const Json& event) {
 inline Verdict verdict_for_status(std::int64_t status) {
   if (status == 401 || status == 402 || status == 403) return Verdict::auth;
   return status == 429 || status >= 500 ? Verdict::rate_limited : Verdict::failed;
+}
+
+/// The same for a CLI that gives only prose.
+inline Verdict verdict_for_words(const std::string& message) {
+  const auto says = [text = lower(message)](const Strings& phrases) {
+    return std::ranges::any_of(phrases, [&](const auto& phrase) { return text.find(phrase) != std::string::npos; });
+  };
+  if (says({"status 401", "http 401", "status 403", "http 403", "unauthorized", "unauthenticated", "api key", "log in",
+            "sign in", "credit balance", "billing"}))
+    return Verdict::auth;
+  const bool provider = says({"status: 429", "http 429", "status 5", "status: 5", "http 5", "too many requests",
+                              "rate limit", "usage limit", "quota", "high demand", "overloaded", "unavailable"});
+  return provider ? Verdict::rate_limited : Verdict::failed;
 }
 
 }  // namespace billhook::agent

@@ -15,8 +15,9 @@ constexpr HaltCode over_ticket{"over-budget", Kind::person, "the ticket has used
 struct Limit {
   std::string name;
   Money cap;
-  Money used;      ///< Charged.
-  Money reserved;  ///< Promised to live runs and not yet charged.
+  Money used;                    ///< Charged.
+  Money reserved;                ///< Promised to live runs and not yet charged.
+  std::string table = "budget";  ///< Where billhook.toml sets it.
 
   /// Negative once overspent.
   Money left() const { return cap - used - reserved; }
@@ -24,11 +25,8 @@ struct Limit {
 };
 
 inline void to_json(Json& json, const Limit& limit) {
-  json = {{"limit", limit.name},
-          {"cap", limit.cap},
-          {"used", limit.used},
-          {"reserved", limit.reserved},
-          {"left", std::max(limit.left(), Money{})}};
+  json = {{"limit", limit.name}, {"table", limit.table},       {"cap", limit.cap},
+          {"used", limit.used},  {"reserved", limit.reserved}, {"left", std::max(limit.left(), Money{})}};
 }
 
 /// The halt for a run that `limit` stops, or keeps from starting.
@@ -41,12 +39,13 @@ inline Halt over(const Limit& limit, const TicketId& id) {
         .with_next(raise);
   }
   if (limit.cap == Money{})
-    return Halt(over_shared, fmt::format("the {} limit is 0, which means stop; raise it in [budget]", limit.name));
+    return Halt(over_shared,
+                fmt::format("the {} limit is 0, which means stop; raise it in [{}]", limit.name, limit.table));
   if (!limit.shared())
-    return Halt(over_run, fmt::format("the run reached its cap of {}; budget.run sets that", limit.cap));
+    return Halt(over_run, fmt::format("the run reached its cap of {}; {}.run sets that", limit.cap, limit.table));
   const auto promised = limit.reserved > Money{} ? fmt::format(" and {} reserved by live runs", limit.reserved) : "";
-  return Halt(over_shared, fmt::format("the {} limit of {} has {} spent{}; wait, or raise it in [budget]", limit.name,
-                                       limit.cap, limit.used, promised));
+  return Halt(over_shared, fmt::format("the {} limit of {} has {} spent{}; wait, or raise it in [{}]", limit.name,
+                                       limit.cap, limit.used, promised, limit.table));
 }
 
 /// The limit that binds a new run, which may spend what that has left. Halts when it may not start. `limits` is never

@@ -1,5 +1,5 @@
 #pragma once
-#include <billhook/budget/ledger.hpp>
+#include <billhook/budget/books.hpp>
 #include <billhook/ticket/job.hpp>
 
 namespace billhook::budget {
@@ -9,10 +9,11 @@ inline Json charge_by_hand(Project& project, const TicketId& id, const Charge& a
   const auto inside = enclosing_run(project);
   if (inside && !id.empty() && id != inside->ticket)
     fail("inside the run of ticket {}, only that ticket can be charged; name it as '.'", inside->ticket);
-  auto run = inside ? load_run(project, inside->run) : Run{.ticket = id};
+  Books books(project);
+  auto run = inside ? books.ledger().run(inside->run) : Run{.ticket = id};
   if (!inside && !id.empty()) run.role = ticket::load(project, id).role;
   project.transact([&] {
-    charge(project, run, amount);
+    books.charge(run, amount, false);
     project.log("charged", run.ticket, {{"usd", amount.usd}, {"run", or_null(run.id.text)}});
   });
   if (inside) ticket::nudge_keeper(ticket::load(project, run.ticket));

@@ -1,5 +1,6 @@
 #pragma once
-#include <billhook/budget/ledger.hpp>
+#include <billhook/budget/books.hpp>
+#include <billhook/config/route.hpp>
 #include <billhook/ticket/pause.hpp>
 
 namespace billhook::budget {
@@ -11,15 +12,47 @@ inline bool runs_agent(const config::Config& config, const std::string& name) {
   return !role->second.agent.empty() || role->second.flow.find("agent-run") != std::string::npos;
 }
 
-/// What a run of `ticket`, or of any ticket if that is null, may spend now. Halts if it may not start. Reserves
-/// nothing.
-inline Json check(Project& project, const Ticket* ticket) {
-  settle_dead_runs(project);
-  ticket::halt_if_paused(project, ticket != nullptr ? ticket->role : "");
-  if (ticket != nullptr && !runs_agent(project.config, ticket->role)) return {{"usd", 0}, {"limit", nullptr}};
-  const auto fresh =
-      ticket != nullptr ? ticket::load(project, ticket->id) : Ticket{};  // A dead run may just have been charged.
-  const auto limit = allow(limits(project, &fresh), fresh.id);
+/// What the ticket's record, and then the ticket, ask for.
+inline config::Route route_asked(const Json& record, const Ticket& ticket) {
+  const auto& use = member(record, "use");
+  return {split(text_of(use, "agent", ticket.agent), ','), text_of(use, "model", ticket.model),
+          text_of(use, "effort", ticket.effort)};
+}
+
+struct Opening {
+  std::string agent;
+  Limit limit;
+};
+
+/// The first of `agents` that is neither paused nor out of money, and the limit that binds it. An empty name stands for
+/// any agent. If there is none, this halts as the one that may go soonest.
+inline Opening first_open(Project& project, const TicketId& id, const Strings& agents,
+                          const std::vector<ticket::Pause>& pauses) {
+  Books books(project);
+  books.settle_dead_runs();
+  std::optional<Halt> soonest;
+  for (const auto& name : agents) {
+    try {
+      if (const auto pause = std::ranges::find(pauses, "agent:" + name, &ticket::Pause::scope); pause != pauses.end())
+        throw pause->halt();
+      return {name, allow(books.limits({.ticket = id,
+                                        .agent = name,
+                                        .subscription = config::agent_named(project.config, name).subscription}),
+                          id)};
+    } catch (const Halt& halt) {
+      if (!soonest || halt.retry_at < soonest->retry_at) soonest = halt;
+    }
+  }
+  throw soonest.value_or(Halt(over_shared));
+}
+
+/// What a run of `ticket`, which may be an empty one, may spend now. Halts if it may not start. Reserves nothing.
+inline Json check(Project& project, const Ticket& ticket = {}, const Json& record = {}) {
+  ticket::halt_if_paused(project, ticket.id.empty() ? "" : ticket.role);
+  if (!ticket.id.empty() && !runs_agent(project.config, ticket.role)) return {{"usd", 0}, {"limit", nullptr}};
+  const auto agents = config::route(project.config, route_asked(record, ticket), ticket.labels, ticket.role).agent;
+  const auto limit =
+      first_open(project, ticket.id, agents.empty() ? Strings{""} : agents, ticket::pauses(project)).limit;
   return {{"usd", limit.left()}, {"limit", limit.name}};
 }
 

@@ -7,15 +7,14 @@
 namespace billhook::budget {
 namespace detail {
 
-std::vector<Run> select_runs(Project& project, const std::string& where, const auto&... args) {
-  std::vector<Run> runs;
-  auto rows = project.db.query(
+std::vector<Run> select_runs(store::Db& db, const std::string& where, const auto&... args) {
+  constexpr auto select =
       "SELECT id, ticket, role, agent, engine, model, session, token, mark, log, started, ended, outcome, reserved, "
-      "charged, metered FROM runs WHERE " +
-          where + " ORDER BY id",
-      args...);
+      "charged, metered, subscription FROM runs WHERE ";
+  std::vector<Run> runs;
+  auto rows = db.query(select + where + " ORDER BY id", args...);
   for (Run r; rows.read(r.id, r.ticket, r.role, r.agent, r.engine, r.model, r.session, r.token, r.mark, r.log,
-                        r.started, r.ended, r.outcome, r.reserved, r.charged, r.metered);)
+                        r.started, r.ended, r.outcome, r.reserved, r.charged, r.metered, r.subscription);)
     runs.push_back(r);
   return runs;
 }
@@ -43,7 +42,8 @@ void to_json(Json& json, const Run& run) {
           {"outcome", or_null(run.outcome)},
           {"cap", run.reserved},
           {"usd", run.charged},
-          {"log", run.log}};
+          {"log", run.log},
+          {"billing", run.subscription ? "subscription" : "api"}};
 }
 
 Charge charge_from(const Json& event) {
@@ -51,101 +51,85 @@ Charge charge_from(const Json& event) {
           member(event, "estimated") == true};
 }
 
-std::vector<Run> runs_of(Project& project, const TicketId& ticket) {
-  return detail::select_runs(project, "ticket = ?1", ticket);
-}
-
-std::vector<Run> open_runs(Project& project) { return detail::select_runs(project, "ended IS NULL"); }
-
-Run load_run(Project& project, const RunId& id) {
-  auto runs = detail::select_runs(project, "id = ?1", id);
+Run Ledger::run(const RunId& id) const {
+  auto runs = detail::select_runs(db_, "id = ?1", id);
   if (runs.empty()) fail("there is no run {}; ticket-show lists a ticket's runs", id);
   return std::move(runs.front());
 }
 
-Money spent_since(Project& project, Time since) {
-  return project.db
-      .one<Money>(
-          "SELECT (SELECT total FROM charges ORDER BY seq DESC LIMIT 1) - (total - micros) FROM charges WHERE at > ?1 "
-          "ORDER BY at, seq LIMIT 1",
-          since)
+std::vector<Run> Ledger::runs_of(const TicketId& ticket) const {
+  return detail::select_runs(db_, "ticket = ?1", ticket);
+}
+
+std::vector<Run> Ledger::open_runs() const { return detail::select_runs(db_, "ended IS NULL"); }
+
+Money Ledger::spent_since(Time since, const std::string& agent) const {
+  const auto total_at =
+      fmt::format("coalesce((SELECT {} FROM charges WHERE {} AND at <= {{}} ORDER BY at DESC, seq DESC LIMIT 1), 0)",
+                  agent.empty() ? "total" : "agent_total", agent.empty() ? "?1 = ''" : "agent = ?1");
+  return db_
+      .one<Money>(fmt::format("SELECT {} - {}", fmt::format(fmt::runtime(total_at), "?2"),
+                              fmt::format(fmt::runtime(total_at), "?3")),
+                  agent, Time::max(), since)
       .value_or(Money{});
 }
 
-std::vector<Limit> limits(Project& project, const Ticket* ticket) {
-  const auto& caps = project.config.budget;
-  const auto open = open_runs(project);
-  const auto reserved_by = [&](const auto& counts) {
-    Money sum;
-    for (const auto& run : open) {
-      if (counts(run)) sum += std::max(run.reserved - run.charged, Money{});
-    }
-    return sum;
-  };
-  std::vector<Limit> all{{"run", caps.run}};
-  if (ticket != nullptr && (ticket->cap || caps.ticket > Money{})) {
-    all.insert(all.begin(), {"ticket", ticket->cap.value_or(caps.ticket), ticket->spent,
-                             reserved_by([&](const Run& run) { return run.ticket == ticket->id; })});
-  } else if (ticket != nullptr) {
-    all.push_back({"default ticket", {}});  // The operator's stop, which is not this ticket's fault.
-  }
-  all.push_back({"day", caps.day, spent_since(project, now() - 24h), reserved_by([](const Run&) { return true; })});
-  return all;
+RunId Ledger::open(const Run& r) const {
+  constexpr auto insert =
+      "INSERT INTO runs (ticket, role, agent, engine, model, token, mark, log, started, reserved, subscription) VALUES "
+      "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) RETURNING id";
+  return db_
+      .one<RunId>(insert, r.ticket, r.role, r.agent, r.engine, r.model, r.token, r.mark, r.log, now(), r.reserved,
+                  r.subscription)
+      .value_or(RunId{});
 }
 
-void settle_dead_runs(Project& project) {
-  for (const auto& open : open_runs(project)) {
-    if (sys::Lock::held(open.log)) continue;
-    sys::end_strays(open.mark);
-    const auto charges = detail::charges_in_log(open.log);
-    project.transact([&] {
-      const auto run = load_run(project, open.id);
-      if (run.ended) return;
-      for (auto i = static_cast<std::size_t>(run.metered); i < charges.size(); ++i) meter(project, run, charges[i]);
-      close_run(project, run.id, "died");
-    });
-  }
-}
-
-RunId open_run(Project& project, const Run& r) {
-  auto id = project.db
-                .one<RunId>(
-                    "INSERT INTO runs (ticket, role, agent, engine, model, token, mark, log, started, reserved) VALUES "
-                    "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) RETURNING id",
-                    r.ticket, r.role, r.agent, r.engine, r.model, r.token, r.mark, r.log, now(), r.reserved)
-                .value_or(RunId{});
-  project.log("run-started", r.ticket, {{"run", id}, {"agent", r.agent}, {"cap", r.reserved}});
-  return id;
-}
-
-void charge(Project& project, const Run& run, const Charge& amount) {
+void Ledger::charge(const Run& run, const Charge& amount) const {
   if (amount.usd == Money{} && amount.tokens == Tokens{}) return;
   Time last;
   Money total;
-  project.db.query("SELECT at, total FROM charges ORDER BY seq DESC LIMIT 1").read(last, total);
-  project.db.run(
-      "INSERT INTO charges (at, ticket, run, role, agent, model, micros, total, estimated, input, output, cache_read, "
-      "cache_write) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
-      std::max(now(), last), run.ticket, run.id, run.role, run.agent, amount.model.empty() ? run.model : amount.model,
-      amount.usd, total + amount.usd, amount.estimated, amount.tokens.input, amount.tokens.output,
-      amount.tokens.cache_read, amount.tokens.cache_write);
-  project.db.run("UPDATE tickets SET spent = spent + ?2 WHERE id = ?1", run.ticket, amount.usd);
-  project.db.run("UPDATE runs SET charged = charged + ?2 WHERE id = ?1", run.id, amount.usd);
+  db_.query("SELECT at, total FROM charges ORDER BY seq DESC LIMIT 1").read(last, total);
+  const auto agent_total =
+      db_.one<Money>("SELECT agent_total FROM charges WHERE agent = ?1 ORDER BY at DESC, seq DESC LIMIT 1", run.agent)
+          .value_or(Money{});
+  const auto counted = run.subscription ? Money{} : amount.usd;
+  db_.run(R"sql(
+    INSERT INTO charges (at, ticket, run, role, agent, model, micros, total, agent_total, subscription, estimated, input, output,
+                         cache_read, cache_write)
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15))sql",
+          std::max(now(), last), run.ticket, run.id, run.role, run.agent,
+          amount.model.empty() ? run.model : amount.model, amount.usd, total + counted, agent_total + counted,
+          run.subscription, amount.estimated, amount.tokens.input, amount.tokens.output, amount.tokens.cache_read,
+          amount.tokens.cache_write);
+  db_.run("UPDATE tickets SET spent = spent + ?2 WHERE id = ?1", run.ticket, amount.usd);
+  db_.run("UPDATE runs SET charged = charged + ?2 WHERE id = ?1", run.id, amount.usd);
 }
 
-void meter(Project& project, const Run& run, const Charge& amount) {
-  charge(project, run, amount);
-  project.db.run("UPDATE runs SET metered = metered + 1 WHERE id = ?1", run.id);
+void Ledger::meter(const Run& run, const Charge& amount) const {
+  charge(run, amount);
+  db_.run("UPDATE runs SET metered = metered + 1 WHERE id = ?1", run.id);
 }
 
-void close_run(Project& project, const RunId& id, std::string_view outcome) {
-  auto run = load_run(project, id);
-  if (run.metered == 0 && run.engine != "command" && run.charged < run.reserved) {
-    charge(project, run, {.usd = run.reserved - run.charged, .estimated = true});
-    run.charged = run.reserved;
+Run Ledger::close(const RunId& id, std::string_view outcome) const {
+  if (const auto open = run(id); open.is_unmetered()) charge(open, {.usd = open.outstanding(), .estimated = true});
+  db_.run("UPDATE runs SET ended = ?2, outcome = ?3 WHERE id = ?1", id, now(), outcome);
+  return run(id);
+}
+
+void Ledger::settle_dead(const std::function<void(const std::function<void()>&)>& transact,
+                         const std::function<void(const Run&)>& closed) const {
+  for (const auto& open : open_runs()) {
+    if (sys::Lock::held(open.log)) continue;
+    if (run(open.id).ended) continue;  // It ended properly just now.
+    sys::end_strays(open.mark);
+    const auto charges = detail::charges_in_log(open.log);
+    transact([&] {
+      const auto dead = run(open.id);
+      if (dead.ended) return;
+      for (auto i = static_cast<std::size_t>(dead.metered); i < charges.size(); ++i) meter(dead, charges[i]);
+      closed(close(dead.id, "died"));
+    });
   }
-  project.db.run("UPDATE runs SET ended = ?2, outcome = ?3 WHERE id = ?1", id, now(), outcome);
-  project.log("run-ended", run.ticket, {{"run", id}, {"outcome", outcome}, {"usd", run.charged}});
 }
 
 }  // namespace billhook::budget

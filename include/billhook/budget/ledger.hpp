@@ -1,14 +1,13 @@
 #pragma once
-// Runs and charges.
+// The runs and charges in one store.
 //
 // - A run that has not ended holds what it reserved and has not yet charged.
 // - Its keeper holds a lock on its log, and writes each usage there before charging it. So a run whose log is not
 // locked
 //   is dead, and its log has all that it was seen to spend.
-// - Charges are only added, in order of time, and each carries the running total: a sum over a period is two lookups.
-#include <billhook/budget/allowance.hpp>
+// - Charges are only added, in order of time, and each carries running totals: a sum over a period is two lookups.
 #include <billhook/budget/tokens.hpp>
-#include <billhook/ticket/tickets.hpp>
+#include <billhook/store/db.hpp>
 
 namespace billhook::budget {
 
@@ -21,14 +20,19 @@ struct Run {
   std::string model;
   std::string session;
   Token token;
-  std::string mark;  ///< Its keeper's.
+  std::string mark;  ///< Its keeper's, and the same in every ledger.
   fs::path log;
   Time started;
   std::optional<Time> ended;
   std::string outcome;
   Money reserved;
   Money charged;
-  std::int64_t metered = 0;  ///< How many of its log's usage events are charged.
+  std::int64_t metered = 0;   ///< How many of its log's usage events are charged.
+  bool subscription = false;  ///< It counts toward no period's limit.
+
+  /// It never told its usage, and should have.
+  bool is_unmetered() const { return metered == 0 && engine != "command"; }
+  Money outstanding() const { return std::max(reserved - charged, Money{}); }
 };
 void to_json(Json& json, const Run& run);
 
@@ -42,31 +46,41 @@ struct Charge {
 /// The charge in a usage event of a run's log.
 Charge charge_from(const Json& event);
 
-std::vector<Run> runs_of(Project& project, const TicketId& ticket);
-std::vector<Run> open_runs(Project& project);
-Run load_run(Project& project, const RunId& id);
+/// What writes must be called in a transaction.
+class Ledger {
+ public:
+  explicit Ledger(store::Db& db) : db_(db) {}
 
-Money spent_since(Project& project, Time since);
+  Run run(const RunId& id) const;
+  std::vector<Run> runs_of(const TicketId& ticket) const;
+  std::vector<Run> open_runs() const;
 
-/// Every limit on a new run; of `ticket`'s, unless that is null.
-std::vector<Limit> limits(Project& project, const Ticket* ticket);
+  /// Subscriptions aside; by one agent, unless that is empty.
+  Money spent_since(Time since, const std::string& agent = {}) const;
 
-/// Ends the runs whose keeper died, stops what they left running, and charges what their logs show. Call it before
-/// reading the limits, outside a transaction.
-void settle_dead_runs(Project& project);
+  /// Stores `run`, reserving `run.reserved`, and returns its id.
+  RunId open(const Run& run) const;
 
-// These must be called in a transaction.
+  void add_to_reservation(const RunId& id, Money amount) const {
+    db_.run("UPDATE runs SET reserved = reserved + ?2 WHERE id = ?1", id, amount);
+  }
 
-/// Stores `run`, reserving `run.reserved`, and returns its id.
-RunId open_run(Project& project, const Run& run);
+  /// Books `amount` to `run`, which may be one in name only, with no id.
+  void charge(const Run& run, const Charge& amount) const;
 
-/// Books `amount` to `run`, of which only the ticket need be set, and even that may be empty.
-void charge(Project& project, const Run& run, const Charge& amount);
+  /// Books the next usage event of the run's log.
+  void meter(const Run& run, const Charge& amount) const;
 
-/// Books the next usage event of the run's log.
-void meter(Project& project, const Run& run, const Charge& amount);
+  /// Frees the rest of the reservation; an unmetered run is charged it instead. Returns the run as it ended.
+  Run close(const RunId& id, std::string_view outcome) const;
 
-/// Frees the rest of the reservation. A run that never told its usage is charged all of it instead.
-void close_run(Project& project, const RunId& id, std::string_view outcome);
+  /// Closes the runs whose keeper died, stops what they left running, and charges what their logs show. It makes its
+  /// own transactions, and calls `closed` in each.
+  void settle_dead(const std::function<void(const std::function<void()>&)>& transact,
+                   const std::function<void(const Run&)>& closed) const;
+
+ private:
+  store::Db& db_;
+};
 
 }  // namespace billhook::budget

@@ -47,6 +47,8 @@ class Prices {
     return {std::move(table), config.prices};
   }
 
+  bool has_own(const std::string& model) const { return own_.contains(model) || own_.contains(plain_name(model)); }
+
   /// The rates of a request whose prompt has `prompt` tokens. A model with no price gets its vendor's dearest.
   Quote quote(const std::string& model, std::int64_t prompt, Time at) const {
     for (const auto& name : {model, plain_name(model)}) {

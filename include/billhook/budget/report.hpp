@@ -14,29 +14,34 @@ struct Query {
 };
 
 /// One record for each group, dearest first but days in order. By nothing, exactly one.
-inline std::vector<Json> report(Project& project, const Query& query) {
+inline std::vector<Json> report(store::Db& db, const Query& query) {
   constexpr std::array groups{
       "c.ticket", "c.agent", "c.model", "c.role", "l.label", "date(c.at / 1000, 'unixepoch', 'localtime')", "''"};
   const auto group = static_cast<std::size_t>(query.by);
-  auto rows = project.db.query(
-      fmt::format(R"sql(
-    SELECT {}, sum(micros), sum(micros * estimated), count(DISTINCT nullif(run, '')), count(DISTINCT CASE t.status WHEN 'done' THEN t.id END),
+  auto rows =
+      db.query(fmt::format(R"sql(
+    SELECT {}, sum(micros), sum(micros * estimated), sum(micros * subscription), count(DISTINCT nullif(run, '')), count(DISTINCT CASE t.status WHEN 'done' THEN t.id END),
            sum(input), sum(output), sum(cache_read), sum(cache_write)
     FROM charges c LEFT JOIN tickets t ON t.id = c.ticket {} WHERE at >= ?1 AND at < ?2 AND ?3 IN ('', c.ticket) {})sql",
-                  groups.at(group), query.by == By::label ? "LEFT JOIN labels l ON l.ticket = c.ticket" : "",
-                  query.by == By::nothing
-                      ? ""
-                      : (query.by == By::day ? "GROUP BY 1 ORDER BY 1" : "GROUP BY 1 ORDER BY 2 DESC, 1")),
-      query.since, query.until, query.ticket);
+                           groups.at(group), query.by == By::label ? "LEFT JOIN labels l ON l.ticket = c.ticket" : "",
+                           query.by == By::nothing
+                               ? ""
+                               : (query.by == By::day ? "GROUP BY 1 ORDER BY 1" : "GROUP BY 1 ORDER BY 2 DESC, 1")),
+               query.since, query.until, query.ticket);
   std::vector<Json> lines;
   std::string name;
   Money usd;
   Money estimated;
+  Money subscription;
   Tokens tokens;
-  for (std::int64_t runs = 0, landed = 0; rows.read(name, usd, estimated, runs, landed, tokens.input, tokens.output,
-                                                    tokens.cache_read, tokens.cache_write);) {
-    auto& line = lines.emplace_back(
-        Json{{"usd", usd}, {"estimated", estimated}, {"runs", runs}, {"landed", landed}, {"tokens", tokens}});
+  for (std::int64_t runs = 0, landed = 0; rows.read(name, usd, estimated, subscription, runs, landed, tokens.input,
+                                                    tokens.output, tokens.cache_read, tokens.cache_write);) {
+    auto& line = lines.emplace_back(Json{{"usd", usd},
+                                         {"estimated", estimated},
+                                         {"subscription", subscription},
+                                         {"runs", runs},
+                                         {"landed", landed},
+                                         {"tokens", tokens}});
     line["usd_per_landed"] = landed > 0 ? Json(Money{usd.micros / landed}) : Json();
     if (query.by != By::nothing) line[std::string(by_names.at(group))] = or_null(name);
     if (query.by == By::ticket) line["id"] = or_null(name);

@@ -131,6 +131,7 @@ Call::Call(const Command& declared, int argc, char** argv) : command(declared) {
   if (!common.directory.empty() && ::chdir(common.directory.c_str()) != 0)
     sys::fail_errno(fmt::format("-C {}", common.directory));
   force = common.force;
+  json = common.json;
   out.for_people = !common.json && ::isatty(STDOUT_FILENO) != 0;
 }
 
@@ -140,6 +141,14 @@ Project& Call::project() {
   if (!command.in_run && enclosing_run(*project_))
     fail("an agent cannot do this from inside its run; leave it to the pipeline or a person");
   return *project_;
+}
+
+Project* Call::project_if_any() {
+  try {
+    return &project();
+  } catch (const git::NoRepository&) {
+    return nullptr;
+  }
 }
 
 TicketId Call::id(const std::string& operand) {

@@ -64,10 +64,14 @@ class Call {
   Strings operands;
   Strings program;  ///< What follows "--", for a command whose operands show that.
   bool force = false;
+  bool json = false;  ///< --json was given.
   Output out;
 
   /// Opened on first use, so that usage errors need no repository.
   Project& project();
+
+  /// The same, or null outside any repository.
+  Project* project_if_any();
 
   /// The ticket that an operand names; "." is that of the run, or of the worktree, that this process is in.
   TicketId id(const std::string& operand);

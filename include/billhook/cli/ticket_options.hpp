@@ -22,6 +22,7 @@ struct TicketOptions {
         {0, "role", "ROLE", "who acts next; the default is dev", &fields.role},
         {0, "agent", "NAME", "its agent, instead of the role's", &fields.agent},
         {0, "model", "MODEL", "its model, instead of the agent's", &fields.model},
+        {0, "effort", "LEVEL", "how hard its model thinks, in the CLI's own words", &fields.effort},
         {0, "usd", "USD", "its lifetime cap, instead of budget.ticket", &fields.usd},
         {0, "check", "COMMAND", "a test of its own, run after the gate's", &fields.check},
         {0, "base", "BRANCH", "the branch that it starts from and lands on", &fields.base},

@@ -39,6 +39,18 @@ inline void read_worktree(Table& table, Worktree& worktree) {
   table.field("fetch", worktree.fetch);
 }
 
+inline void read_periods(Table& table, Periods& periods) {
+  table.field("hour", periods.hour);
+  table.field("day", periods.day);
+  table.field("month", periods.month);
+}
+
+inline void read_route(Table& table, Route& route) {
+  table.field("agent", route.agent);
+  table.field("model", route.model);
+  table.field("effort", route.effort);
+}
+
 inline void read_agent(Table& table, Agent& agent) {
   table.field("engine", agent.engine, [&] {
     agent.engine = lower(agent.engine);
@@ -50,17 +62,29 @@ inline void read_agent(Table& table, Agent& agent) {
   table.field("args", agent.args);
   table.field("env", agent.env);
   table.field("timeout", agent.timeout);
+  table.field("idle", agent.idle);
+  table.field("turns", agent.turns);
+  table.field("escalate", agent.escalate);
+  std::string billing;
+  table.field("billing", billing, [&] {
+    agent.subscription = parse_name<bool>(billing, Strings{"api", "subscription"}, "a way of billing");
+  });
+  table.section("budget", [&](Table& budget) {
+    budget.field("run", agent.run);
+    read_periods(budget, agent.periods);
+  });
 }
 
 inline void read_price(Table& table, Price& price) {
   table.field("input", price.input);
   table.field("output", price.output);
+  table.require({"input", "output"});  // A rate that was left out would make tokens free.
   table.field("cache_read", price.cache_read);
   table.field("cache_write", price.cache_write);
 }
 
 inline void read_role(Table& table, Role& role) {
-  table.field("agent", role.agent);
+  read_route(table, role);
   table.field("next", role.next, [&] {
     if (contains(Strings{"review", "done", "land", "dev"}, lower(role.next))) role.next = lower(role.next);
   });
@@ -91,7 +115,8 @@ inline void read_top(Table& top, Config& config) {
   top.section("budget", [&](Table& table) {
     table.field("run", config.budget.run);
     table.field("ticket", config.budget.ticket);
-    table.field("day", config.budget.day);
+    read_periods(table, config.budget.repository);
+    table.section("machine", [&](Table& machine) { read_periods(machine, config.budget.machine); });
   });
   top.section("queue", [&](Table& table) {
     table.field("max_review", config.queue.max_review);
@@ -104,6 +129,7 @@ inline void read_top(Table& top, Config& config) {
   top.section("hook", [&](Table& table) { read_hooks(table, config); });
   top.sections("price", [&](const std::string& name, Table& table) { read_price(table, config.prices[name]); });
   top.sections("agent", [&](const std::string& name, Table& table) { read_agent(table, config.agents[name]); });
+  top.sections("label", [&](const std::string& name, Table& table) { read_route(table, config.labels[name]); });
   top.sections("role", [&](const std::string& name, Table& table) { read_role(table, config.roles[name]); });
 }
 

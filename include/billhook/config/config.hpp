@@ -26,10 +26,20 @@ struct Gate {
   Duration timeout = 30min;
 };
 
+/// Caps on what was spent in the last hour, 24 hours and 30 days.
+struct Periods {
+  std::optional<Money> hour;
+  std::optional<Money> day;
+  std::optional<Money> month;
+
+  bool any() const { return hour || day || month; }
+};
+
 struct Budget {
   Money run = Money::dollars(5);
   Money ticket = Money::dollars(15);
-  Money day = Money::dollars(50);
+  Periods repository{.day = Money::dollars(50)};
+  Periods machine;
 };
 
 /// Dollars for a million tokens.
@@ -48,10 +58,22 @@ struct Agent {
   Strings args;
   std::map<std::string, std::string> env;
   Duration timeout = 2h;
+  Duration idle = 30min;
+  std::optional<std::int64_t> turns;
+  Strings escalate;  ///< The models of the second attempt, the third, and so on.
+  bool subscription = false;
+  std::optional<Money> run;
+  Periods periods;
 };
 
-struct Role {
+/// Who does the work, as a role or a label says. What is empty is left to the next in line.
+struct Route {
   Strings agent;
+  std::string model;
+  std::string effort;
+};
+
+struct Role : Route {
   std::string next;
   std::string flow;
 };
@@ -77,6 +99,7 @@ struct Config {
   Keep keep;
   std::map<std::string, Price> prices;
   std::map<std::string, Agent> agents;
+  std::map<std::string, Route> labels;
   std::map<std::string, Role> roles{{"dev", {}}, {"land", {}}};
   std::map<std::string, std::string> hooks;  ///< By event, or "any".
   Duration hook_timeout = 30s;

@@ -31,6 +31,13 @@ class Table {
     });
   }
 
+  void require(const Strings& keys) const {
+    for (const auto& key : keys) {
+      if (!source_.contains(key))
+        fail("{}:{}: [{}] lacks '{}'; add it", file_, source_.source().begin.line, name_, key);
+    }
+  }
+
   void section(const std::string& key, const auto& fill) {
     const toml::table* inner = nullptr;
     with(key, [&](const toml::node& node) { inner = &as_table(node); });

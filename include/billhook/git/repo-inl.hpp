@@ -53,7 +53,8 @@ Repo discover(const fs::path& dir) {
     if (fs::is_regular_file(top / ".git"))
       fail("{}/.git points to no repository; mend it with git worktree repair", top);
     if (top == top.parent_path())
-      fail("{} is not in a git repository; go to one, name one with -C DIR, or run git init", dir);
+      throw NoRepository(
+          fmt::format("{} is not in a git repository; go to one, name one with -C DIR, or run git init", dir));
   }
 }
 

@@ -10,6 +10,10 @@ struct Repo {
   fs::path here;    ///< The top of the checkout in which the search began.
 };
 
+struct NoRepository : Trouble {
+  using Trouble::Trouble;
+};
+
 /// The repository around `dir`, found without running git. Like git, it refuses one that another user owns.
 Repo discover(const fs::path& dir);
 

@@ -1,6 +1,8 @@
 #pragma once
 // Checks that a night's run could work, each with its remedy.
-#include <billhook/agent/run.hpp>
+#include <unistd.h>
+#include <billhook/agent/choose.hpp>
+#include <billhook/worktree/base.hpp>
 
 namespace billhook::job {
 
@@ -57,7 +59,8 @@ inline std::string look_at_agents(Project& project, const sys::Env& env) {
   for (const auto& [role, settings] : project.config.roles) {
     if (budget::runs_agent(project.config, role) &&
         (settings.flow.empty() || settings.flow.find("agent-run --") == std::string::npos)) {
-      std::ranges::copy(agent::agents_of(project.config, role), std::inserter(names, names.end()));
+      std::ranges::copy(agent::agents_of(config::route(project.config, {}, {}, role)),
+                        std::inserter(names, names.end()));
     }
   }
   for (const auto& name : names) agent::check_engine(agent::resolve(project.config, name), project.repo.main, env);

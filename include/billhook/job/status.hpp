@@ -90,7 +90,7 @@ inline std::string why_idle(Project& project, std::map<Status, std::int64_t>& co
                        *most);
   }
   try {
-    budget::check(project, nullptr);
+    budget::check(project);
   } catch (const Halt& halt) {
     return halt.message;
   }
@@ -108,7 +108,8 @@ inline std::string why_idle(Project& project, std::map<Status, std::int64_t>& co
 }  // namespace detail
 
 inline Json status(Project& project) {
-  budget::settle_dead_runs(project);
+  budget::Books books(project);
+  books.settle_dead_runs();
   auto counts = ticket::census(project);
   Json report{{"repo", project.repo.main},
               {"needs", detail::needing_a_person(project)},
@@ -116,10 +117,8 @@ inline Json status(Project& project) {
               {"paused", ticket::pauses(project)},
               {"idle", nullptr}};
   for (const auto& [status, count] : counts) report["counts"][to_string(status)] = count;
-  for (const auto& limit : budget::limits(project, nullptr)) {
-    if (limit.shared()) report["limits"].push_back(limit);
-  }
-  report["usd"] = budget::spent_since(project, now() - 24h);
+  report["limits"] = books.period_limits();
+  report["usd"] = books.ledger().spent_since(now() - 24h);
   if (std::ranges::none_of(report["running"], [](const Json& item) { return item.at("live") == true; }))
     report["idle"] = detail::why_idle(project, counts);
   return report;

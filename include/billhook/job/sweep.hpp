@@ -16,7 +16,7 @@ class Sweep {
     if (!dry_run_) {
       for (const auto& id : land::recover_all(project_))
         tell("landed", id, "a landing that was cut short had moved the base");
-      budget::settle_dead_runs(project_);
+      budget::Books(project_).settle_dead_runs();
     }
     for (const auto& ticket : ticket::claimed(project_)) look_at_claim(ticket);
     for (const auto& checkout : worktree::all(project_)) {

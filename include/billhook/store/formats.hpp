@@ -17,7 +17,7 @@ CREATE TABLE tickets (
   handoffs INT NOT NULL DEFAULT 0, writer TEXT NOT NULL DEFAULT '', parent TEXT NOT NULL, key TEXT UNIQUE,
   agent TEXT NOT NULL, model TEXT NOT NULL, cap BIGINT, spent BIGINT NOT NULL DEFAULT 0, own_check TEXT NOT NULL,
   base TEXT NOT NULL, start TEXT NOT NULL, reason TEXT NOT NULL, next TEXT NOT NULL DEFAULT '',
-  results TEXT NOT NULL DEFAULT '{}', created BIGINT NOT NULL, updated BIGINT NOT NULL);
+  effort TEXT NOT NULL, results TEXT NOT NULL DEFAULT '{}', created BIGINT NOT NULL, updated BIGINT NOT NULL);
 CREATE INDEX tickets_in_order ON tickets (status, open_blockers, priority, position, defer);
 CREATE TABLE labels (ticket TEXT, label TEXT, PRIMARY KEY (ticket, label)) WITHOUT ROWID;
 CREATE TABLE blockers (ticket TEXT, blocker TEXT, PRIMARY KEY (ticket, blocker)) WITHOUT ROWID;
@@ -35,13 +35,15 @@ CREATE TABLE runs (
   id INTEGER PRIMARY KEY, ticket TEXT NOT NULL, role TEXT NOT NULL, agent TEXT NOT NULL, engine TEXT NOT NULL,
   model TEXT NOT NULL, session TEXT NOT NULL DEFAULT '', token TEXT NOT NULL, mark TEXT NOT NULL, log TEXT NOT NULL,
   started BIGINT NOT NULL, ended BIGINT, outcome TEXT NOT NULL DEFAULT '', reserved BIGINT NOT NULL,
-  charged BIGINT NOT NULL DEFAULT 0, metered INT NOT NULL DEFAULT 0);
+  charged BIGINT NOT NULL DEFAULT 0, metered INT NOT NULL DEFAULT 0, subscription INT NOT NULL);
 CREATE INDEX runs_of_ticket ON runs (ticket, id);
 CREATE INDEX open_runs ON runs (id) WHERE ended IS NULL;
 CREATE TABLE charges (
   seq INTEGER PRIMARY KEY, at BIGINT NOT NULL, ticket TEXT NOT NULL, run TEXT NOT NULL, role TEXT NOT NULL,
   agent TEXT NOT NULL, model TEXT NOT NULL, micros BIGINT NOT NULL, total BIGINT NOT NULL, estimated INT NOT NULL,
-  input BIGINT NOT NULL, output BIGINT NOT NULL, cache_read BIGINT NOT NULL, cache_write BIGINT NOT NULL);
+  input BIGINT NOT NULL, output BIGINT NOT NULL, cache_read BIGINT NOT NULL, cache_write BIGINT NOT NULL,
+  agent_total BIGINT NOT NULL, subscription INT NOT NULL);
+CREATE INDEX charges_of_agent ON charges (agent, at);
 CREATE INDEX charges_in_time ON charges (at);
 
 CREATE TABLE worktrees (

@@ -80,6 +80,7 @@ pid_t start(const Spawn& spawn) {
       posix_spawn_file_actions_adddup2(&actions, fd, stream++);
     }
   }
+  for (const int fd : spawn.more) posix_spawn_file_actions_adddup2(&actions, fd, stream++);
   posix_spawn_file_actions_addclosefrom_np(&actions, stream);
   if (!spawn.dir.empty()) posix_spawn_file_actions_addchdir_np(&actions, spawn.dir.c_str());
 

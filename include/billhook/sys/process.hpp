@@ -19,6 +19,7 @@ struct Spawn {
   int out = -1;
   int err = -1;
   bool own_session = true;  ///< Away from the terminal: it cannot prompt, and ^C does not reach it.
+  std::vector<int> more;    ///< Its descriptors 3, 4 and so on. Each must be above those.
 };
 
 struct Exit {

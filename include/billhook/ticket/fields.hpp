@@ -26,6 +26,7 @@ struct Fields {
   Strings labels;
   Strings after;
   bool draft = false;
+  std::optional<std::string> effort;
 };
 
 namespace detail {
@@ -108,6 +109,7 @@ inline void apply(const Fields& fields, Ticket& ticket, const config::Config& co
     ticket.key = is_none(*fields.key) ? std::nullopt : std::optional(checked_text(*fields.key, max_title_bytes, "key"));
   if (fields.agent) ticket.agent = or_none(*fields.agent);
   if (fields.model) ticket.model = or_none(*fields.model);
+  if (fields.effort) ticket.effort = or_none(*fields.effort);
   if (fields.usd) ticket.cap = is_none(*fields.usd) ? std::nullopt : std::optional(parse_money(*fields.usd));
   if (fields.check) ticket.check = checked_text(or_none(*fields.check), max_title_bytes, "check");
   if (fields.base) ticket.base = checked_branch(or_none(*fields.base));

@@ -37,12 +37,24 @@ inline void read_comments(Draft& draft, const Json& comments, const char* text, 
 inline Fields from_own(const Json& record, Draft& draft) {
   if (!member(record, "id").is_null()) draft.ticket.id = id_from(record.at("id"));
   const auto& use = member(record, "use");
-  Fields fields{field(record, "title"),  field(record, "body"),          field(record, "status"),
-                field(record, "role"),   field(record, "priority"),      field(record, "defer"),
-                field(record, "parent"), field(record, "key"),           field(use, "agent"),
-                field(use, "model"),     field(record, "usd"),           field(record, "check"),
-                field(record, "base"),   field(record, "from"),          list(record, "labels"),
-                list(record, "after"),   member(record, "draft") == true};
+  Fields fields{field(record, "title"),
+                field(record, "body"),
+                field(record, "status"),
+                field(record, "role"),
+                field(record, "priority"),
+                field(record, "defer"),
+                field(record, "parent"),
+                field(record, "key"),
+                field(use, "agent"),
+                field(use, "model"),
+                field(record, "usd"),
+                field(record, "check"),
+                field(record, "base"),
+                field(record, "from"),
+                list(record, "labels"),
+                list(record, "after"),
+                member(record, "draft") == true,
+                field(use, "effort")};
   const auto status = lower(trim(fields.status.value_or("")));
   if (status.empty() || status == "open" || status == "todo") fields.status.reset();
   if (status == "closed") fields.status = "done";

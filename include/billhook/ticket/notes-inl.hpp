@@ -19,7 +19,7 @@ void add_note(Project& project, const TicketId& id, const Note& note) {
   if (note.text.size() > max_note_bytes) fail("the note is over 1 MiB; attach it as a file");
   project.db.run("INSERT INTO notes (ticket, at, kind, author, text, attachment) VALUES (?1, ?2, ?3, ?4, ?5, ?6)", id,
                  note.at, note.kind, note.author, valid_utf8(note.text), note.attachment);
-  if (note.kind == "note") project.log("note", id, {{"author", note.author}, {"text", clip(note.text, 200)}});
+  if (note.kind != "evidence") project.log("note", id, {{"author", note.author}, {"text", clip(note.text, 200)}});
 }
 
 std::vector<Note> notes(Project& project, const TicketId& id) {
@@ -28,6 +28,13 @@ std::vector<Note> notes(Project& project, const TicketId& id) {
       project.db.query("SELECT kind, author, text, attachment, at FROM notes WHERE ticket = ?1 ORDER BY seq", id);
   for (Note note; rows.read(note.kind, note.author, note.text, note.attachment, note.at);) found.push_back(note);
   return found;
+}
+
+std::map<std::int64_t, std::string> said_since(Project& project, const TicketId& id, std::int64_t seq) {
+  std::map<std::int64_t, std::string> said;
+  auto rows = project.db.query("SELECT seq, text FROM notes WHERE ticket = ?1 AND seq > ?2 AND kind = 'say'", id, seq);
+  for (std::string text; rows.read(seq, text);) said[seq] = text;
+  return said;
 }
 
 fs::path keep_attachment(Project& project, const TicketId& id, const fs::path& file) {

@@ -7,7 +7,7 @@ namespace billhook::ticket {
 constexpr std::size_t max_note_bytes = std::size_t{1} << 20U;
 
 struct Note {
-  std::string kind = "note";  ///< Or "evidence": why an attempt fell short.
+  std::string kind = "note";  ///< Or "say": for a live agent too. Or "evidence": why an attempt fell short.
   std::string author;
   std::string text;
   fs::path attachment;
@@ -23,6 +23,9 @@ void add_note(Project& project, const TicketId& id, const Note& note);
 
 /// Oldest first.
 std::vector<Note> notes(Project& project, const TicketId& id);
+
+/// What was said to the ticket's agent after the note numbered `seq`, by number.
+std::map<std::int64_t, std::string> said_since(Project& project, const TicketId& id, std::int64_t seq);
 
 /// Copies `file` into the store's folder, where it outlives the original, and returns the copy.
 fs::path keep_attachment(Project& project, const TicketId& id, const fs::path& file);

@@ -40,6 +40,7 @@ Json to_record(const Ticket& ticket) {
   if (ticket.spent > Money{}) record["spent"] = ticket.spent;
   if (!ticket.agent.empty()) record["use"]["agent"] = ticket.agent;
   if (!ticket.model.empty()) record["use"]["model"] = ticket.model;
+  if (!ticket.effort.empty()) record["use"]["effort"] = ticket.effort;
   if (ticket.claim && ticket.hold != Hold::none)
     record["claim"] = {{"owner", ticket.claim->owner}, {"until", ticket.claim->until}};
   return record;

@@ -49,6 +49,7 @@ struct Ticket {
   std::optional<std::string> key;
   std::string agent;
   std::string model;
+  std::string effort;
   std::optional<Money> cap;
   Money spent;
   std::string check;

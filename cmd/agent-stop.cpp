@@ -1,0 +1,37 @@
+#include <billhook/budget/books.hpp>
+#include <billhook/cli/stage.hpp>
+#include <billhook/sys/lock.hpp>
+#include <billhook/ticket/edit.hpp>
+
+namespace {
+using namespace billhook;
+
+const Command command{
+    .name = "agent-stop",
+    .summary = "stop a ticket's run, keep its work, and set the ticket held",
+    .needs = Needs::ticket,
+    .in_run = false,
+    .adds = {"stop", "the runs that were stopped", {"runs"}},
+    .examples = {"agent-stop 1", "agent-stop 1 | ticket-set --status ready"},
+};
+
+Json stop(const Job& job) {
+  if (is_closed(job.ticket.stored))
+    throw Halt(ticket::not_ready, fmt::format("the ticket is {}, so there is nothing to stop", job.ticket.stored));
+  ticket::edit(job.project, job.id(), {.fields = {.status = "held"}});
+  budget::Books books(job.project);
+  std::vector<RunId> stopped;
+  for (const auto& run : books.ledger().open_runs()) {
+    if (run.ticket != job.id()) continue;
+    if (!sys::Lock::attempt(run.log, 30s)) fail("run {} has not ended yet; see agent-list", run.id);
+    stopped.push_back(run.id);
+  }
+  books.settle_dead_runs();
+  return {{"runs", stopped}};
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return run_stage(command, argc, argv, stop, [](Stage& stage) { stage.reloads = true; });
+}

@@ -1,0 +1,44 @@
+#include <billhook/agent/transcript.hpp>
+#include <billhook/cli/command.hpp>
+#include <billhook/sys/lock.hpp>
+
+namespace {
+using namespace billhook;
+
+std::optional<std::int64_t> number;
+bool follow = false;
+bool whole = false;
+
+const Command command{
+    .name = "agent-tail",
+    .summary = "print the transcript of a ticket's latest run; with --json, its events",
+    .operands = "[ID]",
+    .options =
+        {
+            {'f', "follow", "", "keep printing until the run ends", &follow},
+            {0, "run", "N", "that run, instead of a ticket's latest", &number},
+            {'v', "verbose", "", "with the prompt, all tool output, and each request's cost", &whole},
+        },
+    .examples = {"agent-tail --follow 2", "agent-tail --json 2 | jq -r .type"},
+};
+
+int tail(Call& call) {
+  if (call.operands.size() != (number ? 0 : 1)) call.misuse("give one ticket, or --run");
+  auto& project = call.project();
+  const auto run =
+      number ? budget::Ledger(project.db).run({std::to_string(*number)}) : agent::last_run(project, call.ids().front());
+  if (!sys::present(run.log)) fail("the log of run {} has been pruned; keep.logs sets how long they stay", run.id);
+  sys::Tail log(run.log);
+  for (bool live = true; live; sys::doze(live ? 100ms : 0ms)) {
+    live = follow && sys::Lock::held(run.log);
+    log.read([&](const std::string& line) {
+      call.out.raw(call.json ? line + "\n" : agent::transcript_text(parse_json(line), whole));
+    });
+    call.out.flush();
+  }
+  return exit_ok;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_command(command, argc, argv, tail); }

@@ -1,0 +1,109 @@
+#pragma once
+// One CLI's way of being run, and the meaning of what it prints.
+#include <csignal>
+#include <memory>
+#include <billhook/agent/protocol.hpp>
+#include <billhook/agent/tally.hpp>
+#include <billhook/sys/process.hpp>
+#include <billhook/sys/tail.hpp>
+
+namespace billhook::agent {
+
+class Dialect {
+ public:
+  explicit Dialect(Request asked) : request(std::move(asked)), inbox_(request.inbox) {}
+  Dialect(const Dialect&) = delete;
+  Dialect& operator=(const Dialect&) = delete;
+  virtual ~Dialect() = default;
+
+  /// The program, its arguments and its environment.
+  virtual sys::Spawn launch() = 0;
+
+  /// Fails, with what to set, if the agent could not work unattended here.
+  virtual void check() {}
+
+  /// The command with which a person takes over the request's session; empty if there is none.
+  virtual Strings interactive() const { return {}; }
+
+  /// Called once it runs.
+  virtual void begin() {
+    input = request.prompt;
+    input_ends = true;
+  }
+
+  /// A line of its stdout, and one of its stderr.
+  virtual void hear(const std::string& line);
+  virtual void overhear(const std::string& /*line*/) {}
+
+  /// A line of its stdout that is a JSON object. False for one that means nothing to the dialect.
+  virtual bool understand(const Json& /*event*/) { return false; }
+
+  /// Called after each burst of output, and at least every `patience`.
+  virtual void tick() {}
+
+  /// Called when it has exited: the last chance to tell usage and to set `result`.
+  virtual void end(sys::Exit /*exit*/) {}
+
+  /// Asks it to stop, in the way that loses least.
+  virtual void interrupt(pid_t pid) { ::kill(pid, SIGINT); }
+
+  virtual bool meters() const { return true; }
+
+  /// Tells that the CLI is known to have spent nothing, unless it has told otherwise.
+  void tell_nothing_spent();
+
+  const Request request;
+  std::string input;        ///< Still to be written to its stdin,
+  bool input_ends = false;  ///< which is then closed.
+  std::string last_error;   ///< The last line of its stderr.
+  Duration patience = 1h;
+  bool started = false;  ///< It got as far as a conversation.
+  bool stopped = false;  ///< It was interrupted.
+  bool relays =
+      false;  ///< Its output was changed for metering, so the dialect writes the caller's stdout with `relay`.
+  std::optional<Result> result;  ///< Once this is set, it has a few seconds to exit.
+
+ protected:
+  /// The request's command or else `usual`, then `own` arguments, then the request's.
+  Strings command_line(const char* usual, const Strings& own) const;
+
+  /// Adds `flag`=`value` unless the value is empty. In one word, a value cannot be taken for an option.
+  static void add_option(Strings& args, std::string_view flag, const std::string& value);
+
+  /// Removes an option from someone's command line, and returns its value.
+  static std::optional<std::string> take_option(Strings& args, std::string_view flag);
+
+  void start(const std::string& session, const std::string& model, const std::string& version = {});
+
+  /// Tells one request's tokens. `extra` may give its "usd", or how many cache writes were "hour_writes".
+  void tell(const std::string& model, const budget::Tokens& tokens, Json extra = Json::object());
+
+  /// Tells what the process's `totals` have beyond what was told.
+  void reconcile(const Tally::ByModel& totals);
+
+  /// Tells an estimate, on the high side, for requests that the CLI hides.
+  void guess(int requests, std::string_view why);
+
+  /// Calls `pass_on(number, text)` for each message that has come for the agent.
+  void read_inbox(const std::function<void(std::int64_t, const std::string&)>& pass_on);
+
+  static void relay(std::string_view text);
+
+  bool told_nothing() const { return tally_.empty(); }
+
+ private:
+  Tally tally_;
+  Json dearest_;  ///< The usage event of the request with the most tokens.
+  sys::Tail inbox_;
+};
+
+void emit(const Json& event);
+void emit_text(std::string_view type, std::string_view text);
+void emit_tool(const std::string& name, const Json& input);
+
+/// The descriptors of the caller's streams, for a verbatim request.
+constexpr int caller_in = 3;
+constexpr int caller_out = 4;
+constexpr int caller_err = 5;
+
+}  // namespace billhook::agent

@@ -1,0 +1,78 @@
+#pragma once
+// For CLIs whose stdout tells usage only at the end, and whose session files tell it as they go.
+#include <billhook/agent/dialect.hpp>
+
+namespace billhook::agent {
+
+class JournalDialect : public Dialect {
+ public:
+  explicit JournalDialect(Request asked) : Dialect(std::move(asked)) { patience = 50ms; }
+
+  void tick() override {
+    if (started && now() >= next_search_) {
+      next_search_ = now() + (journals_.empty() ? 40ms : search_every());
+      for (const auto& path : find_journals()) journals_.try_emplace(path, path);
+    }
+    for (auto& [path, journal] : journals_) journal.read([&](const std::string& line) { read_entry(line); });
+    if (first_tool_ && told_nothing() && now() > *first_tool_ + 10s && !std::exchange(warned_, true)) {
+      emit_text("warning",
+                "its usage cannot be read as it runs, so only its timeout can stop it; this version of the CLI may be "
+                "too new");
+    }
+  }
+
+ protected:
+  /// The session's files, as far as they exist.
+  virtual std::vector<fs::path> find_journals() const = 0;
+  virtual Duration search_every() const { return 1h; }
+
+  /// An entry that was written since this run began.
+  virtual void follow_entry(const Json& entry) = 0;
+
+  static fs::path home(const char* variable, const char* usual) {
+    return sys::env(variable).empty() ? fs::path(sys::env("HOME")) / usual : fs::path(sys::env(variable));
+  }
+
+  static std::vector<fs::path> entries_of(const fs::path& dir) {
+    std::error_code none;
+    return {fs::directory_iterator(dir, none), fs::directory_iterator()};
+  }
+
+  void tool_began() {
+    ++tools_running_;
+    if (!first_tool_) first_tool_ = now();
+  }
+  void tool_ended() { --tools_running_; }
+
+  /// Reads what is left. A request that a stop cut off is billed, and is in no file.
+  void finish_journals() {
+    next_search_ = {};
+    tick();
+    if (stopped && started && tools_running_ <= 0)
+      guess(1, "it was stopped while it may have been waiting for the model");
+  }
+
+  bool is_new(const std::string& id) { return seen_.insert(id).second; }
+
+ private:
+  void read_entry(const std::string& line) {
+    if (line.find("token") == std::string::npos) return;
+    const auto entry = parse_json(line);
+    if (text_of(entry, "timestamp") >= began_) follow_entry(entry);
+  }
+
+  /// As the entries write their times, so that they compare as text.
+  static std::string stamp(Time time) {
+    return fmt::format("{}.{:03}Z", to_string(time).substr(0, 19), time.time_since_epoch().count() % 1000);
+  }
+
+  std::string began_ = stamp(now());
+  std::map<fs::path, sys::Tail> journals_;
+  std::set<std::string> seen_;
+  Time next_search_;
+  std::optional<Time> first_tool_;
+  int tools_running_ = 0;
+  bool warned_ = false;
+};
+
+}  // namespace billhook::agent

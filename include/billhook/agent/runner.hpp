@@ -1,0 +1,232 @@
+#pragma once
+// One run of one agent, as its keeper sees it: reserve, watch, meter, judge.
+#include <billhook/agent/choose.hpp>
+#include <billhook/agent/meter.hpp>
+#include <billhook/agent/prompt.hpp>
+#include <billhook/worktree/base.hpp>
+
+namespace billhook::agent {
+
+constexpr HaltCode failed{"agent-failed", Kind::again, "the agent reported a failure, or ended without a result"};
+constexpr HaltCode rate_limited{"rate-limited", Kind::later,
+                                "the provider is refusing or failing; the agent is paused"};
+constexpr HaltCode auth{"auth", Kind::later, "the agent's login or credit has run out; the agent is paused"};
+constexpr HaltCode escaped{"escaped", Kind::person, "the agent committed in the main checkout"};
+
+class Runner {
+ public:
+  Runner(const Job& job, const worktree::Worktree& worktree, const Choice& choice, const sys::Keeper& keeper)
+      : job_(job), project_(job.project), worktree_(worktree), choice_(choice), keeper_(keeper), books_(project_) {}
+
+  Json run() {
+    reserve();
+    sys::progress(fmt::format("{}: {} starts, with {} to spend", job_.id(), choice_.name, meter_->run().reserved));
+    std::optional<Halt> halt;
+    try {
+      halt = judge(converse(prompt_for(job_)));
+      // What a person said, and the CLI could not take while it ran, resumes the conversation.
+      for (std::string said; !halt && !(said = take_unheard()).empty();)
+        halt = judge(converse(meter_->run().session.empty() ? prompt_for(job_) : said));
+    } catch (const std::exception& error) {
+      halt = Halt(trouble, error.what());
+    }
+    project_.transact([&] {
+      meter_->close(halt ? halt->code : "ok");
+      ticket::step_back(project_, job_.id(), job_.token(), ticket::Holder::keeper);
+    });
+    if (halt && halt->is(trouble)) throw Trouble(halt->message);
+    if (halt) throw std::move(*halt).with_log(meter_->run().log).with_result(report());
+    return report();
+  }
+
+ private:
+  void reserve() {
+    const auto& agent = choice_.agent;
+    job_.write([&] {
+      meter_.emplace(books_, budget::Run{.ticket = job_.id(),
+                                         .role = job_.ticket.role,
+                                         .agent = choice_.name,
+                                         .engine = agent.engine,
+                                         .model = agent.model,
+                                         .token = job_.token(),
+                                         .mark = keeper_.mark(),
+                                         .log = project_.new_log(job_.id(), "run.jsonl"),
+                                         .subscription = agent.subscription});
+      ticket::claim(project_, ticket::load(project_, job_.id()), job_.ask, ticket::Holder::keeper, false);
+      project_.db.run("UPDATE tickets SET writer = role WHERE id = ?1", job_.id());
+      ticket::store_result(project_, job_.id(), "wish", nullptr);
+      heard_ = project_.db.one<std::int64_t>("SELECT max(seq) FROM notes WHERE ticket = ?1", job_.id()).value_or(0);
+    });
+  }
+
+  /// It resumes the last conversation that this agent had about the ticket in this role.
+  Request request_for(std::string prompt) {
+    const auto& agent = choice_.agent;
+    Request request{std::move(prompt),
+                    agent.model,
+                    agent.effort,
+                    "",
+                    agent.command,
+                    agent.args,
+                    std::max(meter_->run().outstanding(), Money{1})};
+    for (const auto& run : books_.ledger().runs_of(job_.id())) {
+      if (run.agent != choice_.name || run.engine != agent.engine || run.role != job_.ticket.role ||
+          run.session.empty())
+        continue;
+      request.session_usd = run.charged + (run.session == request.session ? request.session_usd : Money{});
+      request.session = run.session;
+    }
+    request.inbox = meter_->run().log.string() + ".inbox";
+    return request;
+  }
+
+  /// What git writes in a reflog for the agent's commits.
+  std::string signature() const { return fmt::format("commit (billhook run {})", keeper_.mark().substr(0, 8)); }
+
+  sys::Ending converse(std::string prompt) {
+    const auto request = request_for(std::move(prompt));
+    const auto input = sys::memory_file(dump(request) + "\n");
+    inbox_ = request.inbox;
+    posted_ = heard_;
+    meter_->result.reset();
+    meter_->write({{"type", "prompt"}, {"text", clip(request.prompt, 16384)}});
+    auto env = choice_.environment(worktree::environment(project_, worktree_));
+    env["BILLHOOK_RUN"] = meter_->run().id.text;
+    env["GIT_REFLOG_ACTION"] = signature();
+    const auto tick =
+        std::min({Duration(5s), project_.config.lease / 4, std::max<Duration>(choice_.agent.idle / 4, 50ms)});
+    const auto ending =
+        keeper_.run({{choice_.engine}, worktree_.path, env, input.get(), -1, errors_.get()},
+                    {deadline_ - now(), SIGINT, 8s, [&](const std::string& line) { return on_line(line); },
+                     [&] { return on_tick(); }, tick});
+    fs::remove(inbox_);
+    return ending;
+  }
+
+  bool on_line(const std::string& line) {
+    const auto event = meter_->hear(line);
+    const auto type = text_of(event, "type");
+    const auto& run = meter_->run();
+    if (type == "start")
+      project_.db.run("UPDATE runs SET session = ?2, model = ?3 WHERE id = ?1", run.id, run.session, run.model);
+    if (type == "heard") heard_ = std::max(heard_, number_of(event, "n"));
+    if (type == "text") last_words_ = text_of(event, "text");
+    if (type == "tool")
+      sys::progress(
+          fmt::format("{}: {} {}", job_.id(), text_of(event, "name"), clip(first_line(text_of(event, "text")), 100)));
+    if (const auto& turns = choice_.agent.turns; turns && meter_->requests > *turns && !stopped_for_) {
+      stopped_for_ =
+          Halt(timed_out, fmt::format("{} went past its limit of {}", choice_.name, counted(*turns, "turn")));
+    }
+    return !stopped_for_ && !meter_->over_cap();
+  }
+
+  /// The agent is stopped gently whatever the cause, so that its last usage is still heard.
+  bool on_tick() {
+    try {
+      job_.keep_alive();
+    } catch (const Halt& halt) {
+      stopped_for_ = halt;
+    }
+    if (now() > meter_->last_heard + choice_.agent.idle && !stopped_for_) {
+      stopped_for_ = Halt(timed_out, fmt::format("{} was silent for {}", choice_.name, to_string(choice_.agent.idle)));
+    }
+    for (const auto& [number, text] : ticket::said_since(project_, job_.id(), posted_)) {
+      posted_ = number;
+      meter_->write({{"type", "said"}, {"text", text}});
+      sys::write_all(sys::open_file(inbox_, O_WRONLY | O_CREAT | O_APPEND).get(),
+                     dump({{"n", number}, {"text", text}}) + "\n");
+    }
+    meter_->refresh();
+    return !stopped_for_ && !meter_->over_cap();
+  }
+
+  std::string take_unheard() {
+    std::string said;
+    for (const auto& [number, text] : ticket::said_since(project_, job_.id(), heard_)) {
+      heard_ = number;
+      said += text + "\n";
+    }
+    return said;
+  }
+
+  std::optional<Halt> judge(const sys::Ending& ending) {
+    meter_->refresh();
+    const auto complaint = first_line(sys::read_from_start(errors_.get()));
+    const auto result =
+        meter_->result.value_or(Result{.message = fmt::format("its engine {} without a result{}{}", ending.exit.text(),
+                                                              complaint.empty() ? "" : ": ", complaint)});
+    if (stopped_for_ && stopped_for_->kind == Kind::skip) return stopped_for_;
+    if (sys::read_tail(project_.repo.common / "logs/HEAD", 65536).find(signature()) != std::string::npos) {
+      return Halt(escaped, fmt::format("the agent used git in {}, outside its worktree; see git reflog there",
+                                       project_.repo.main));
+    }
+    if (meter_->over_cap() || result.verdict == Verdict::over_budget) {
+      auto limit = meter_->limit;
+      limit.used += meter_->run().charged;
+      return budget::over(limit, job_.id());
+    }
+    if (ending.cause == sys::Ending::Cause::interrupt) return Halt(interrupted);
+    if (result.verdict == Verdict::ok) return std::nullopt;
+    if (stopped_for_) return stopped_for_;
+    if (ending.cause == sys::Ending::Cause::timeout)
+      return Halt(timed_out,
+                  fmt::format("{} ran past its timeout of {}", choice_.name, to_string(choice_.agent.timeout)));
+    if (result.verdict == Verdict::failed)
+      return Halt(failed, fmt::format("{} failed: {}", choice_.name, result.message));
+    return pause(result);
+  }
+
+  /// Pauses the agent, and leaves word for whichever goes on with the ticket.
+  Halt pause(const Result& result) {
+    const bool login = result.verdict == Verdict::auth;
+    const auto until = std::max(result.retry_at.value_or(now() + (login ? 1h : 10min)), now() + 1s);
+    const ticket::Pause pause{"agent:" + choice_.name, until, clip(first_line(result.message), 200)};
+    const auto changes = worktree_.git().attempt({"status", "--short"}).out;
+    project_.transact([&] {
+      ticket::pause(project_, pause);
+      if (meter_->tokens == budget::Tokens{} && changes.empty()) return;
+      const auto text = fmt::format("I was cut off before I finished. My last words: {}\nNot yet committed:\n{}",
+                                    clip(last_words_, 2000), clip(changes, 2000));
+      ticket::add_note(project_, job_.id(), {.author = "the agent " + choice_.name, .text = text});
+    });
+    return Halt(login ? auth : rate_limited, pause.text()).until(until);
+  }
+
+  Json report() const {
+    const auto& run = meter_->run();
+    const auto result = meter_->result.value_or(Result{});
+    Json value{{"run", run.id},
+               {"name", run.agent},
+               {"model", or_null(run.model)},
+               {"session", or_null(run.session)},
+               {"usd", run.charged},
+               {"billing", run.subscription ? "subscription" : "api"},
+               {"tokens", meter_->tokens},
+               {"summary", result.summary},
+               {"log", run.log}};
+    if (meter_->estimated) value["estimated"] = true;
+    if (!result.denied.empty()) {
+      value["denied"] = result.denied;
+      sys::say(fmt::format("{}: {} was denied {}", job_.id(), choice_.name, some_of(result.denied)));
+    }
+    return value;
+  }
+
+  const Job& job_;
+  Project& project_;
+  const worktree::Worktree& worktree_;
+  const Choice& choice_;
+  const sys::Keeper& keeper_;
+  budget::Books books_;
+  std::optional<Meter> meter_;
+  Time deadline_ = now() + choice_.agent.timeout;
+  std::optional<Halt> stopped_for_;
+  std::string last_words_;
+  fs::path inbox_;
+  std::int64_t posted_ = 0;  ///< The last message that is in the inbox,
+  std::int64_t heard_ = 0;   ///< and the last that the agent has had.
+  sys::Fd errors_ = sys::memory_file();
+};
+
+}  // namespace billhook::agent

@@ -1,0 +1,61 @@
+#pragma once
+// Putting a cap on someone's own call of an agent CLI.
+#include <billhook/agent/choose.hpp>
+#include <billhook/agent/meter.hpp>
+#include <billhook/budget/books.hpp>
+#include <billhook/sys/keeper.hpp>
+#include <billhook/sys/wrap.hpp>
+
+namespace billhook::agent {
+
+/// Runs `argv` under a keeper and returns its exit status, or 124 if the cap stopped it. With no `project` only the
+/// machine's ledger has the charges.
+inline int wrap(Project* project, const config::Config& config, Strings argv, std::string engine,
+                std::optional<Money> cap) {
+  if (engine.empty()) engine = fs::path(argv.front()).filename();
+  if (!contains(Strings{"claude", "codex", "opencode", "gemini"}, engine))
+    fail("'{}' is no CLI whose usage can be read; wrap claude, codex, opencode or gemini, or name one with --engine",
+         engine);
+  const auto program = resolve({}, engine).engine;
+  const auto inside = project != nullptr ? enclosing_run(*project) : std::nullopt;
+  std::vector<sys::Fd> streams;
+  for (int fd = 0; fd <= STDERR_FILENO; ++fd) streams.emplace_back(::fcntl(fd, F_DUPFD_CLOEXEC, 10));
+  if (project != nullptr) project->db.close();
+  return sys::keep(
+             sys::random_hex(12),
+             [&](const sys::Keeper& keeper) -> Json {
+               auto books = project != nullptr ? budget::Books(*project) : budget::Books(config);
+               books.settle_dead_runs();
+               const auto log = project != nullptr ? project->new_log({".wrapped"}, "run.jsonl")
+                                                   : budget::machine_folder() / "logs" / (keeper.mark() + ".jsonl");
+
+               Meter meter(books,
+                           {.ticket = inside ? inside->ticket : TicketId{},
+                            .agent = engine,
+                            .engine = engine,
+                            .mark = keeper.mark(),
+                            .log = log},
+                           cap, inside ? inside->run : RunId{});
+               const auto request = sys::memory_file(
+                   dump(Request{.command = argv, .usd = meter.run().reserved, .verbatim = true}) + "\n");
+               const auto on_line = [&](const std::string& line) {
+                 meter.hear(line);
+                 return !meter.over_cap();
+               };
+               keeper.run({.argv = {program},
+                           .in = request.get(),
+                           .err = STDERR_FILENO,
+                           .more = {streams[0].get(), streams[1].get(), streams[2].get()}},
+                          {24h * 365, SIGINT, 8s, on_line, {}, 1h});
+               const bool capped = meter.over_cap() || meter.result.value_or(Result{}).verdict == Verdict::over_budget;
+               meter.close(capped ? "over-budget" : "ended");
+               if (capped)
+                 sys::say(fmt::format("stopped at its cap of {}, having spent {}", meter.run().reserved,
+                                      meter.run().charged));
+               if (capped) return sys::exit_limit_reached;
+               return meter.result ? meter.result->status : sys::exit_wrapper_failed;
+             })
+      .get<int>();
+}
+
+}  // namespace billhook::agent
