@@ -77,5 +77,5 @@ install(FILES share/cmake/BillhookConfig.cmake ${PROJECT_BINARY_DIR}/BillhookCon
         DESTINATION lib/cmake/Billhook)
 
 if(BILLHOOK_TESTS)
-  add_subdirectory(tests/unit)
+  add_subdirectory(tests/unit unit)
 endif()

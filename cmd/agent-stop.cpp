@@ -18,6 +18,7 @@ const Command command{
 Json stop(const Job& job) {
   if (is_closed(job.ticket.stored))
     throw Halt(ticket::not_ready, fmt::format("the ticket is {}, so there is nothing to stop", job.ticket.stored));
+  ticket::require_current(job);
   ticket::edit(job.project, job.id(), {.fields = {.status = "held"}});
   budget::Books books(job.project);
   std::vector<RunId> stopped;

@@ -43,6 +43,7 @@ void prepare(Stage& stage) {
 }
 
 Json set(const Job& job) {
+  ticket::require_current(job);
   ticket::edit(job.project, job.id(), change);
   for (const auto& link : links) land::set_link(job.project, job.id(), link, true);
   for (const auto& link : no_links) land::set_link(job.project, job.id(), link, false);

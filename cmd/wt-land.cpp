@@ -20,8 +20,8 @@ const Command command{
              "the base, its old and new sha, the branch's head, and whether a gate ran",
              {"base", "sha", "dry_run"}},
     .halts = {gate::failed, timed_out, gate::absent, worktree::conflict, worktree::base_dirty, land::base_moved,
-              worktree::below_pending, land::link_pending, worktree::uncommitted, worktree::no_change,
-              worktree::setup_failed, worktree::sign_failed, worktree::missing},
+              worktree::below_pending, worktree::below_dropped, land::link_pending, worktree::uncommitted,
+              worktree::no_change, worktree::setup_failed, worktree::sign_failed, worktree::missing},
     .examples = {"wt-land --dry-run 2", "ticket-list --status review | wt-land | wt-drop | handoff"},
 };
 

@@ -126,6 +126,7 @@ class Claude : public Dialect {
 
   void note(const std::string& id, const std::string& model, const Json& usage) {
     if (told_ids_.contains(id) || model == "<synthetic>" || !usage.is_object()) return;
+    answered = true;
     auto& open = open_[id];
     if (!model.empty()) open.model = model;
     open.tokens += budget::tokens_from(usage, "input_tokens", "output_tokens", "cache_read_input_tokens",

@@ -111,6 +111,7 @@ class Codex : public JournalDialect {
 
   void follow_item(const Json& item, bool begins) {
     const auto type = text_of(item, "type");
+    answered |= type != "error";
     if (type == "agent_message") return emit_text("text", summary_ = text_of(item, "text"));
     if (type == "error" || type == "reasoning" || type == "todo_list")
       return emit_text("output", text_of(item, "message"));

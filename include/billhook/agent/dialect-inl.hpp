@@ -80,7 +80,7 @@ void Dialect::guess(int requests, std::string_view why) {
 }
 
 void Dialect::tell_nothing_spent() {
-  if (meters() && tally_.empty()) emit({{"type", "usage"}, {"usd", 0}});
+  if (meters() && !answered && tally_.empty()) emit({{"type", "usage"}, {"usd", 0}});
 }
 
 void Dialect::read_inbox(const std::function<void(std::int64_t, const std::string&)>& pass_on) {

@@ -57,8 +57,9 @@ class Dialect {
   bool input_ends = false;  ///< which is then closed.
   std::string last_error;   ///< The last line of its stderr.
   Duration patience = 1h;
-  bool started = false;  ///< It got as far as a conversation.
-  bool stopped = false;  ///< It was interrupted.
+  bool started = false;   ///< It got as far as a conversation.
+  bool answered = false;  ///< A model has answered, so there is usage whether or not it was told.
+  bool stopped = false;   ///< It was interrupted.
   bool relays =
       false;  ///< Its output was changed for metering, so the dialect writes the caller's stdout with `relay`.
   std::optional<Result> result;  ///< Once this is set, it has a few seconds to exit.

@@ -23,6 +23,7 @@ class Gemini : public JournalDialect {
   bool understand(const Json& event) override {
     const auto type = text_of(event, "type");
     if (type != "message") say_gathered();
+    answered |= type == "tool_use" || text_of(event, "role") == "assistant";
     if (type == "init") {
       start(session_ = text_of(event, "session_id"), text_of(event, "model"));
     } else if (type == "message") {

@@ -16,12 +16,14 @@ struct EachOptions {
   std::string from;
   bool shared = false;
   bool repeat = false;
+  bool wait = false;
 
   /// Those that `billhook run` has too.
   Options common() {
     return {{'j', "jobs", "N", "run N tickets at a time; the default is 1", &jobs},
             {'n', "limit", "N", "start at most N different tickets", &limit},
-            {0, "until", "TIME", "start nothing after TIME, like 06:00 or 4h", &until}};
+            {0, "until", "TIME", "start nothing after TIME, like 06:00 or 4h", &until},
+            {0, "wait", "", "when only a paused agent holds the queue up, wait for it instead of ending", &wait}};
   }
 };
 
@@ -129,6 +131,18 @@ class Each {
     return {};
   }
 
+  /// Whether to stay for an agent whose pause has an end.
+  bool awaits_agent() {
+    const auto timed = [](const ticket::Pause& pause) { return pause.until && pause.scope.starts_with("agent:"); };
+    const bool paused = options_.wait && std::ranges::any_of(ticket::pauses(project_), timed);
+    if (paused && !awaiting_) {
+      board_.clear();
+      sys::progress("waiting for a paused agent");
+    }
+    // Once more after the pause has ended, in case it did so while the source was being asked.
+    return std::exchange(awaiting_, paused && ticket::census(project_)[Status::ready] > 0) || awaiting_;
+  }
+
   /// Whether a ticket that this run has started is ready for another turn.
   bool has_unfinished() {
     return std::ranges::any_of(
@@ -197,7 +211,7 @@ class Each {
     while (may_start()) {
       const auto ended_before = turns_ended_;
       if (has_room()) ask_source();
-      if (pool_.turns().empty()) return;
+      if (pool_.turns().empty() && !awaits_agent()) return;
       for (const auto again = now() + 3s;
            may_start() && turns_ended_ == ended_before && (now() < again || !has_room());)
         tend();
@@ -282,6 +296,7 @@ class Each {
   std::string idle_reason_;
   std::int64_t turns_ended_ = 0;
   int interrupts_seen_ = 0;
+  bool awaiting_ = false;
   int status_ = exit_ok;
 };
 

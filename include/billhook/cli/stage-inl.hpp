@@ -142,10 +142,13 @@ class Passage {
       if (!checked && !halt_ && !job_.token().empty() && !ticket->is_held_by(job_.token()))
         stop(Halt(ticket::claim_lost));
       if (stage_.reloads) {
-        const auto before = to_record(job_.ticket);
-        const auto after = to_record(*ticket);
+        const auto before = to_full_record(job_.ticket);
+        const auto after = to_full_record(*ticket);
         for (const auto& [key, was] : before.items()) {
-          if (member(after, key) != was) record.erase(key);
+          if (!after.contains(key)) record.erase(key);
+        }
+        for (const auto& [key, is] : after.items()) {
+          if (member(before, key) != is) record[key] = is;
         }
       }
       refresh(record, *ticket, job_.inside ? Token{} : job_.token());

@@ -160,7 +160,9 @@ void apply(Config& config, std::string_view text, const std::string& file) {
 Config load(const fs::path& checkout) {
   Config config;
   for (const auto& file : {detail::user_file(), checkout.empty() ? checkout : checkout / "billhook.toml"}) {
-    if (const auto text = sys::read_file(file)) config::apply(config, *text, file);
+    const auto text = sys::read_file(file);
+    if (!text && sys::present(file)) fail("{} is a link to nothing; mend or remove it", file);
+    if (text) config::apply(config, *text, file);
   }
   for (const auto& [name, role] : config.roles) {
     if (!is_safe_name(name) || name == "review" || name == "done")

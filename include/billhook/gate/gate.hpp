@@ -81,7 +81,7 @@ inline Json check(const Job& job, bool again) {
     if (!worktree::own_git_dir(project, checkout.path)) return;
     worktree::Made made(project, checkout);
     const auto litter = worktree::survey(project, checkout).changed;
-    for (const auto& path : litter) made.add(path, false);
+    for (const auto& path : litter) made.add(path, worktree::Made::Origin::gate);
     if (!litter.empty()) job.write([&] { made.save(project, job.id()); });
   };
   try {

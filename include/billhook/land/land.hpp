@@ -135,6 +135,7 @@ inline worktree::Span landable(const Job& job) {
   if (span.worktree.state == worktree::Worktree::State::cut && sys::present(span.worktree.path))
     worktree::require_committed(project, worktree::require(job));
   if (const auto below = worktree::ticket_below(project, worktree::effective_base(project, span.worktree.base))) {
+    worktree::halt_if_dropped(*below, job.id());
     throw Halt(worktree::below_pending,
                fmt::format("it is stacked on ticket {0}, which has not landed; run wt-land {0} first", below->id));
   }

@@ -50,7 +50,7 @@ CREATE TABLE worktrees (
   ticket TEXT PRIMARY KEY, path TEXT NOT NULL, branch TEXT NOT NULL, base TEXT NOT NULL, base_sha TEXT NOT NULL,
   state TEXT NOT NULL, port INT NOT NULL) WITHOUT ROWID;
 CREATE TABLE made (
-  ticket TEXT, path TEXT, fingerprint TEXT NOT NULL, private INT NOT NULL, PRIMARY KEY (ticket, path)) WITHOUT ROWID;
+  ticket TEXT, path TEXT, fingerprint TEXT NOT NULL, origin INT NOT NULL, PRIMARY KEY (ticket, path)) WITHOUT ROWID;
 CREATE TABLE receipts (
   tree TEXT, commands TEXT, place TEXT, at BIGINT NOT NULL, log TEXT NOT NULL,
   PRIMARY KEY (tree, commands, place)) WITHOUT ROWID;

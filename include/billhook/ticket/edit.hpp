@@ -86,6 +86,13 @@ inline void place_before(Project& project, Ticket& ticket, const TicketId& id) {
 
 }  // namespace detail
 
+/// An edit needs no claim, but the record that it prints is up to date. So one that was not must not get that far.
+inline void require_current(const Job& job) {
+  if (!job.token().empty() && !job.ticket.is_held_by(job.token())) throw Halt(claim_lost);
+  if (job.token().empty() && job.ask.rev && job.ask.rev != job.ticket.rev)
+    throw Halt(stale, "the ticket has moved on since the record was made; list it again");
+}
+
 /// Makes the whole edit or none of it. Setting a status or a role revokes the claim.
 inline void edit(Project& project, const TicketId& id, const Edit& change) {
   Ticket was;

@@ -139,7 +139,8 @@ inline Committed commit(const Job& job, const std::string& subject) {
   halt_if_markers(project.git, fork, head);
   const auto changed = git::changes(project.git, fork, head);
   for (const auto& [kind, path] : changed) {
-    if (kind == 'A' && fs::is_directory(worktree.path / path / ".git")) {
+    if (std::error_code odd; kind == 'A' && !fs::is_symlink(worktree.path / path, odd) &&
+                             fs::is_directory(worktree.path / path / ".git", odd)) {
       throw Halt(
           nested_repo,
           fmt::format(

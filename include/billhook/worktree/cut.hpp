@@ -103,7 +103,7 @@ class Cutter {
   }
 
   Sha base_commit() const {
-    halt_if_below_unstarted(project_, worktree_.base);
+    halt_if_below_unstarted(project_, worktree_.base, job_.id());
     halt_if_base_busy(project_, worktree_.base);
     if (const auto tip = base_tip(project_, effective_base(project_, worktree_.base))) return *tip;
     if (!project_.git.resolve("HEAD")) fail("the repository has no commit yet; make one with git commit");

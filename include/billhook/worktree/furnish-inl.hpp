@@ -95,7 +95,7 @@ void copy_in(Project& project, const Worktree& worktree, Made& made) {
   for (const auto& path : paths) {
     sys::remove_tree(worktree.path / path);
     sys::copy_tree(project.repo.main / path, worktree.path / path);
-    made.add(path, true);
+    made.add(path, Made::Origin::own);
   }
 }
 
@@ -108,7 +108,7 @@ void furnish(const Job& job, const Worktree& worktree, Made& made) {
   const auto exit = config.setup.empty() ? sys::Exit{} : run(job, worktree, config.setup, log, config.timeout);
   for (const auto& [kind, path, staged] : git::status(worktree.git(), git::Ignored::list).entries) {
     const bool tracked = kind == git::Status::Kind::tracked || kind == git::Status::Kind::submodule;
-    if (tracked || !in_cache(config.caches, path)) made.add(path, !tracked);
+    if (tracked || !in_cache(config.caches, path)) made.add(path, tracked ? Made::Origin::edited : Made::Origin::own);
   }
   if (exit && exit->ok()) return;
   throw Halt(setup_failed, fmt::format("set-up ({}) {}; see {}", config.setup,

@@ -8,6 +8,16 @@ namespace billhook::worktree {
 constexpr HaltCode below_pending{"below-pending", Kind::later,
                                  "the ticket that it is stacked on has no commit yet, or has not landed"};
 
+constexpr HaltCode below_dropped{"below-dropped", Kind::person, "the ticket that it is stacked on was dropped"};
+
+inline void halt_if_dropped(const Ticket& below, const TicketId& id) {
+  if (below.stored != Status::dropped) return;
+  const auto unstack = fmt::format("ticket-set --on none --status ready {0} && wt-cut --restart {0}", id);
+  throw Halt(below_dropped, fmt::format("it is stacked on ticket {}, which was dropped; reopen that, or start over: {}",
+                                        below.id, unstack))
+      .with_next(unstack);
+}
+
 /// Replays the commits after `fork` onto `onto`, whatever the user's rebase settings. Returns the files that conflict,
 /// with the checkout as it was; none when it worked.
 inline Strings rebase(const git::Git& git, const Sha& fork, const Sha& onto) {
@@ -21,9 +31,10 @@ inline Strings rebase(const git::Git& git, const Sha& fork, const Sha& onto) {
   return conflicts;
 }
 
-inline void halt_if_below_unstarted(Project& project, const std::string& base) {
-  if (const auto below = ticket_below(project, base);
-      below && below->result("commit").is_null() && (below->stored == Status::ready || !find(project, below->id))) {
+inline void halt_if_below_unstarted(Project& project, const std::string& base, const TicketId& id) {
+  const auto below = ticket_below(project, base);
+  if (below) halt_if_dropped(*below, id);
+  if (below && below->result("commit").is_null() && (below->stored == Status::ready || !find(project, below->id))) {
     throw Halt(below_pending,
                fmt::format("it is stacked on ticket {}, which has no commit yet; work on that first", below->id));
   }

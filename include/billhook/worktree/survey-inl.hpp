@@ -24,9 +24,10 @@ inline git::Status true_status(const Worktree& worktree, const git::IndexFacts& 
 
 Made::Made(Project& project, const Worktree& worktree) : top_(worktree.path) {
   if (top_.filename() != worktree.ticket.text) return;  // The landing checkout borrows a ticket, but none of its files.
-  auto rows = project.db.query("SELECT path, fingerprint, private FROM made WHERE ticket = ?1", worktree.ticket);
-  Item item;
-  for (std::string path; rows.read(path, item.fingerprint, item.is_private);) items_.emplace(path, item);
+  auto rows = project.db.query("SELECT path, fingerprint, origin FROM made WHERE ticket = ?1", worktree.ticket);
+  int origin = 0;
+  for (std::string path, fingerprint; rows.read(path, fingerprint, origin);)
+    items_.emplace(path, Item{fingerprint, static_cast<Origin>(origin)});
 }
 
 Made::Items::const_iterator Made::covering(std::string path) const {
@@ -34,9 +35,9 @@ Made::Items::const_iterator Made::covering(std::string path) const {
   return items_.find(path);
 }
 
-bool Made::is_private(const std::string& path) const {
+bool Made::is_from(const std::string& path, Origin origin) const {
   const auto item = covering(path);
-  return item != items_.end() && item->second.is_private;
+  return item != items_.end() && item->second.origin == origin;
 }
 
 bool Made::is_untouched(const std::string& path) {
@@ -47,16 +48,17 @@ bool Made::is_untouched(const std::string& path) {
   return known->second;
 }
 
-void Made::add(const std::string& path, bool is_private) {
+void Made::add(const std::string& path, Origin origin) {
   items_.erase(items_.lower_bound(path + "/"), items_.lower_bound(path + "0"));  // All below it: '0' follows '/'.
-  items_[path] = {sys::fingerprint(top_ / path), is_private};
+  items_[path] = {sys::fingerprint(top_ / path), origin};
   untouched_.erase(path);
 }
 
 void Made::save(Project& project, const TicketId& id) const {
   project.db.run("DELETE FROM made WHERE ticket = ?1", id);
   for (const auto& [path, item] : items_)
-    project.db.run("INSERT INTO made VALUES (?1, ?2, ?3, ?4)", id, path, item.fingerprint, item.is_private);
+    project.db.run("INSERT INTO made VALUES (?1, ?2, ?3, ?4)", id, path, item.fingerprint,
+                   static_cast<int>(item.origin));
 }
 
 bool in_cache(const Strings& caches, const std::string& path) {
@@ -85,6 +87,8 @@ Survey survey(Project& project, const Worktree& worktree, git::Ignored ignored) 
       if (ignored == git::Ignored::list && !made.is_untouched(path)) seen.ignored.push_back(path);
     } else if (staged || !made.is_untouched(path)) {
       (kind == Kind::nested || kind == Kind::submodule ? seen.nested : seen.changed).push_back(path);
+    } else if (ignored == git::Ignored::list && made.is_from(path, Made::Origin::gate)) {
+      seen.ignored.push_back(path);
     }
   }
   for (const auto& path : seen.index.submodules) {  // git sees nothing in a submodule that was never filled.

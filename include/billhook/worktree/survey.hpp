@@ -10,18 +10,24 @@ constexpr HaltCode uncommitted{"uncommitted", Kind::person, "the worktree has wo
 /// What copy, set-up and gates left in a worktree. It is nobody's work, for as long as nobody changes it.
 class Made {
  public:
+  enum class Origin : std::uint8_t {
+    edited,  ///< A tracked file that set-up changed.
+    own,     ///< A file that copy or set-up made. It is never committed, changed or not.
+    gate,    ///< It appeared while a gate ran. Since a person may have done that, it is salvaged all the same.
+  };
+
   Made(Project& project, const Worktree& worktree);
 
   bool empty() const { return items_.empty(); }
 
-  /// Whether `path` is never to be committed, changed or not.
-  bool is_private(const std::string& path) const;
+  bool is_from(const std::string& path, Origin origin) const;
+  bool is_private(const std::string& path) const { return is_from(path, Origin::own); }
 
   /// Whether `path` is as it was made.
   bool is_untouched(const std::string& path);
 
   /// Notes `path` as it is now.
-  void add(const std::string& path, bool is_private);
+  void add(const std::string& path, Origin origin);
 
   /// Call in a transaction.
   void save(Project& project, const TicketId& id) const;
@@ -29,7 +35,7 @@ class Made {
  private:
   struct Item {
     std::string fingerprint;
-    bool is_private = false;
+    Origin origin = Origin::edited;
   };
   using Items = std::map<std::string, Item>;
 
