@@ -82,8 +82,9 @@ inline void notice_stray_key(Choice& choice, const TicketId& id) {
   }
 }
 
-/// The first of the job's agents that is neither paused nor out of money. Halts when there is none.
-inline Choice choose(const Job& job, const Wish& wish) {
+/// The first of the job's agents that is neither paused, nor among `refusals`, nor out of money. Halts when there is
+/// none.
+inline Choice choose(const Job& job, const Wish& wish, const std::vector<ticket::Pause>& refusals = {}) {
   const auto& config = job.project.config;
   if (!wish.program.empty()) {
     budget::first_open(job.project, job.id(), {"command"}, {});
@@ -92,15 +93,17 @@ inline Choice choose(const Job& job, const Wish& wish) {
     return choice;
   }
   auto asked = budget::route_asked(job.record, job.ticket);
-  if (!wish.route.agent.empty()) asked.agent = wish.route.agent;
+  if (!wish.route.agent.empty()) {
+    if (!asked.agent.empty() && asked.agent.front() != wish.route.agent.front()) asked = {};  // Its model goes with it.
+    asked.agent = wish.route.agent;
+  }
   if (!wish.route.model.empty()) asked.model = wish.route.model;
   if (!wish.route.effort.empty()) asked.effort = wish.route.effort;
   const auto route = config::route(config, asked, job.ticket.labels, job.ticket.role);
   const auto agents = agents_of(route);
-  auto choice =
-      resolve(config, budget::first_open(job.project, job.id(), agents,
-                                         job.ask.force ? std::vector<ticket::Pause>{} : ticket::pauses(job.project))
-                          .agent);
+  auto pauses = job.ask.force ? std::vector<ticket::Pause>{} : ticket::pauses(job.project);
+  pauses.insert(pauses.end(), refusals.begin(), refusals.end());
+  auto choice = resolve(config, budget::first_open(job.project, job.id(), agents, pauses).agent);
   auto& agent = choice.agent;
   const bool first =
       choice.name == agents.front();  // A model that was named for one agent would mean nothing to the next.

@@ -54,8 +54,12 @@ class Meter {
       write({{"type", "warning"}, {"text", "the log is full; from here it has only usage and the result"}});
   }
 
-  /// Reads the run again, since budget-charge may have added to it.
-  void refresh() { run_.charged = books_.ledger().run(run_.id).charged; }
+  /// Reads the run again: budget-charge may have added to it, and a budget-run within it taken from its reservation.
+  void refresh() {
+    const auto stored = books_.ledger().run(run_.id);
+    run_.charged = stored.charged;
+    run_.reserved = stored.reserved;
+  }
 
   void close(std::string_view outcome) {
     const auto ended = books_.close(run_, outcome);
@@ -81,11 +85,11 @@ class Meter {
     sys::say(run_.ticket.empty() ? text : fmt::format("{}: {}", run_.ticket, text));
   }
 
-  /// The user's own price goes before the engine's, and that before the table's.
+  /// The user's own price goes before the engine's, and that before the table's. A CLI that knows no price says 0.
   void price(Json& event, const budget::Tokens& used) {
     const auto model = text_of(event, "model", run_.model);
     if (!prices_) prices_ = budget::Prices::load(books_.config());
-    if (member(event, "usd").is_number() && !prices_->has_own(model)) return;
+    if (member(event, "usd").is_number() && member(event, "usd") > 0 && !prices_->has_own(model)) return;
     const auto quote = prices_->quote(model, member(event, "several") == true ? 0 : used.prompt(), now());
     event["usd"] = budget::cost(used, quote.rates, number_of(event, "hour_writes"));
     if (!quote.estimated) return;

@@ -18,13 +18,12 @@ inline Json run_once(const Job& job, const Choice& choice) {
   }
 }
 
+/// Returns at the halt's `retry_at`, or as soon as a pause is lifted.
 inline void wait_out(const Job& job, const Halt& halt) {
+  const auto pauses = ticket::pauses(job.project).size();
   sys::say(fmt::format("{}: waiting: {}", job.id(), halt.message));
-  const auto paused = [&] {
-    return std::ranges::any_of(ticket::pauses(job.project),
-                               [](const auto& pause) { return pause.scope.starts_with("agent:"); });
-  };
-  for (; now() < halt.retry_at && paused(); sys::doze(1s)) {
+  for (; now() < halt.retry_at && ticket::pauses(job.project).size() >= std::max<std::size_t>(pauses, 1);
+       sys::doze(1s)) {
     sys::stop_if_interrupted();
     job.keep_alive();
   }
@@ -35,25 +34,27 @@ inline void wait_out(const Job& job, const Halt& halt) {
 /// Runs the job's agent in its worktree. When the provider or the login stops one, the next in its list goes on; when
 /// all are paused, this halts, or with `wait` sits the pause out.
 inline Json run(const Job& job, const Wish& wish, bool wait) {
-  if (!job.ask.force) ticket::halt_if_paused(job.project, job.ticket.role);
   std::optional<Halt> turned_away;
-  for (std::set<std::string> tried;;) {
+  // An agent that has refused is not asked again before a wait, even if its pause is over or `force` ignores that.
+  for (std::vector<ticket::Pause> refusals;;) {
+    if (!job.ask.force) ticket::halt_if_paused(job.project, job.ticket.role);
     std::optional<Choice> choice;
     try {
-      choice = choose(job, wish);
+      choice = choose(job, wish, refusals);
     } catch (const Halt& none) {
       if (!wait || !none.is(ticket::paused)) throw none.kind == Kind::later ? turned_away.value_or(none) : none;
       detail::wait_out(job, none);
-      tried.clear();
+      refusals.clear();
       continue;
     }
-    if (!tried.insert(choice->name).second) throw turned_away.value_or(Halt(rate_limited));
-    if (turned_away) sys::say(fmt::format("{}: {} goes on: {}", job.id(), choice->name, turned_away->message));
+    if (!refusals.empty())
+      sys::say(fmt::format("{}: {} goes on: {}", job.id(), choice->name, turned_away.value_or(Halt()).message));
     try {
       return detail::run_once(job, *choice);
     } catch (const Halt& halt) {
       if (!halt.is(rate_limited) && !halt.is(auth)) throw;
       turned_away = halt;
+      refusals.push_back({"agent:" + choice->name, halt.retry_at, halt.code});
     }
   }
 }

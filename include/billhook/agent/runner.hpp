@@ -13,6 +13,9 @@ constexpr HaltCode rate_limited{"rate-limited", Kind::later,
 constexpr HaltCode auth{"auth", Kind::later, "the agent's login or credit has run out; the agent is paused"};
 constexpr HaltCode escaped{"escaped", Kind::person, "the agent committed in the main checkout"};
 
+/// How long an engine may linger after its result.
+constexpr Duration result_grace = 2s;
+
 class Runner {
  public:
   Runner(const Job& job, const worktree::Worktree& worktree, const Choice& choice, const sys::Keeper& keeper)
@@ -109,6 +112,7 @@ class Runner {
     const auto& run = meter_->run();
     if (type == "start")
       project_.db.run("UPDATE runs SET session = ?2, model = ?3 WHERE id = ?1", run.id, run.session, run.model);
+    if (type == "result") in_time_ = !stopped_for_ && now() < deadline_;
     if (type == "heard") heard_ = std::max(heard_, number_of(event, "n"));
     if (type == "text") last_words_ = text_of(event, "text");
     if (type == "tool")
@@ -128,7 +132,8 @@ class Runner {
     } catch (const Halt& halt) {
       stopped_for_ = halt;
     }
-    if (now() > meter_->last_heard + choice_.agent.idle && !stopped_for_) {
+    if (meter_->result && now() > meter_->last_heard + result_grace) return false;
+    if (!meter_->result && now() > meter_->last_heard + choice_.agent.idle && !stopped_for_) {
       stopped_for_ = Halt(timed_out, fmt::format("{} was silent for {}", choice_.name, to_string(choice_.agent.idle)));
     }
     for (const auto& [number, text] : ticket::said_since(project_, job_.id(), posted_)) {
@@ -167,9 +172,10 @@ class Runner {
       return budget::over(limit, job_.id());
     }
     if (ending.cause == sys::Ending::Cause::interrupt) return Halt(interrupted);
-    if (result.verdict == Verdict::ok) return std::nullopt;
+    // An agent may well exit cleanly when it is told to stop; that is no success.
+    if (result.verdict == Verdict::ok && in_time_) return std::nullopt;
     if (stopped_for_) return stopped_for_;
-    if (ending.cause == sys::Ending::Cause::timeout)
+    if (ending.cause == sys::Ending::Cause::timeout || result.verdict == Verdict::ok)
       return Halt(timed_out,
                   fmt::format("{} ran past its timeout of {}", choice_.name, to_string(choice_.agent.timeout)));
     if (result.verdict == Verdict::failed)
@@ -222,6 +228,7 @@ class Runner {
   std::optional<Meter> meter_;
   Time deadline_ = now() + choice_.agent.timeout;
   std::optional<Halt> stopped_for_;
+  bool in_time_ = false;  ///< The result came before any limit of time or turns.
   std::string last_words_;
   fs::path inbox_;
   std::int64_t posted_ = 0;  ///< The last message that is in the inbox,

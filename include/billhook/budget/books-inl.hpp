@@ -79,11 +79,12 @@ std::vector<Limit> Books::period_limits() {
 }
 
 void Books::settle_dead_runs() {
-  if (project_ != nullptr) {
-    ledger().settle_dead([&](const auto& work) { project_->transact(work); }, [&](const Run& run) { log_end(run); });
-  }
   if (auto* db = project_ == nullptr || config_.budget.machine.any() ? machine() : nullptr) {
-    Ledger(*db).settle_dead([&](const auto& work) { db->transact(work); }, [](const Run&) {});
+    Ledger(*db).settle_dead([&](const auto& work) { db->transact(work); }, [](const Run&, Money) {});
+  }
+  if (project_ != nullptr) {
+    ledger().settle_dead([&](const auto& work) { project_->transact(work); },
+                         [&](const Run& run, Money added) { log_end(run, added); });
   }
 }
 
@@ -133,28 +134,34 @@ void Books::charge(const Run& run, const Charge& amount, bool metered) {
     in_each(run, [&](const Ledger& ledger, const Run& own) {
       metered ? ledger.meter(own, amount) : ledger.charge(own, amount);
     });
-    if (project_ == nullptr) return;
-    for (const auto& limit : limits(run)) {
-      const Money mark{limit.cap.micros / 5 * 4};
-      if (limit.name != "run" && limit.used >= mark && limit.used - amount.usd < mark)
-        project_->log("budget-low", run.ticket, limit);
-    }
+    if (project_ != nullptr) log_low(run, amount.usd);
   });
 }
 
 Run Books::close(const Run& run, std::string_view outcome) {
   std::vector<Run> closed;
   transact([&] {
+    const auto before = ledger().run(run.id).charged;
     in_each(run, [&](const Ledger& ledger, const Run& own) {
       if (!own.id.empty()) closed.push_back(ledger.close(own.id, outcome));
     });
     if (outer_) add_to_reservation(*outer_, closed.front().outstanding());
-    if (project_ != nullptr) log_end(closed.front());
+    if (project_ != nullptr) log_end(closed.front(), closed.front().charged - before);
   });
   return closed.front();
 }
 
-void Books::log_end(const Run& run) {
+void Books::log_low(const Run& run, Money added) {
+  if (added == Money{}) return;
+  for (const auto& limit : limits(run)) {
+    const Money mark{limit.cap.micros / 5 * 4};
+    if (limit.name != "run" && limit.used >= mark && limit.used - added < mark)
+      project_->log("budget-low", run.ticket, limit);
+  }
+}
+
+void Books::log_end(const Run& run, Money added) {
+  log_low(run, added);
   project_->log("run-ended", run.ticket, {{"run", run.id}, {"outcome", run.outcome}, {"usd", run.charged}});
 }
 

@@ -53,7 +53,11 @@ class Books {
   /// Calls `work` for each ledger with the run as that ledger knows it, all in one transaction of each.
   void in_each(const Run& run, const std::function<void(const Ledger&, const Run&)>& work);
   void transact(const std::function<void()>& work);
-  void log_end(const Run& run);
+
+  /// Both take what was just charged to the run.
+  void log_low(const Run& run, Money added);
+  void log_end(const Run& run, Money added);
+
   void add_to_reservation(const Run& run, Money amount);
 
   Project* project_ = nullptr;

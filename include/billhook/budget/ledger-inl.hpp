@@ -117,7 +117,7 @@ Run Ledger::close(const RunId& id, std::string_view outcome) const {
 }
 
 void Ledger::settle_dead(const std::function<void(const std::function<void()>&)>& transact,
-                         const std::function<void(const Run&)>& closed) const {
+                         const std::function<void(const Run&, Money)>& closed) const {
   for (const auto& open : open_runs()) {
     if (sys::Lock::held(open.log)) continue;
     if (run(open.id).ended) continue;  // It ended properly just now.
@@ -127,7 +127,8 @@ void Ledger::settle_dead(const std::function<void(const std::function<void()>&)>
       const auto dead = run(open.id);
       if (dead.ended) return;
       for (auto i = static_cast<std::size_t>(dead.metered); i < charges.size(); ++i) meter(dead, charges[i]);
-      closed(close(dead.id, "died"));
+      const auto ended = close(dead.id, "died");
+      closed(ended, ended.charged - dead.charged);
     });
   }
 }

@@ -3,8 +3,7 @@
 //
 // - A run that has not ended holds what it reserved and has not yet charged.
 // - Its keeper holds a lock on its log, and writes each usage there before charging it. So a run whose log is not
-// locked
-//   is dead, and its log has all that it was seen to spend.
+//   locked is dead, and its log has all that it was seen to spend.
 // - Charges are only added, in order of time, and each carries running totals: a sum over a period is two lookups.
 #include <billhook/budget/tokens.hpp>
 #include <billhook/store/db.hpp>
@@ -75,9 +74,9 @@ class Ledger {
   Run close(const RunId& id, std::string_view outcome) const;
 
   /// Closes the runs whose keeper died, stops what they left running, and charges what their logs show. It makes its
-  /// own transactions, and calls `closed` in each.
+  /// own transactions, and calls `closed` in each with the run and what was newly charged to it.
   void settle_dead(const std::function<void(const std::function<void()>&)>& transact,
-                   const std::function<void(const Run&)>& closed) const;
+                   const std::function<void(const Run&, Money)>& closed) const;
 
  private:
   store::Db& db_;

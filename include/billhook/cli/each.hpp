@@ -91,6 +91,11 @@ class Each {
     if (halt && halt->is(trouble)) status_ = exit_trouble;
     if (options_.repeat && goes_on && may_start()) {
       waiting_.push_front({id, {{"id", id}, {"rev", now_rev}}});
+    } else if (options_.wait && options_.from.empty() && halt && halt->kind == Kind::later &&
+               (halt->code == "rate-limited" || halt->code == "auth" || (halt->is(ticket::paused) && awaits_agent())) &&
+               started_.contains(id) && may_start()) {
+      postponed_.emplace(halt->retry_at.value_or(now() + 1min), Input::Item{id, {{"id", id}, {"rev", now_rev}}});
+      say_waiting();
     } else if ((contains(call_.operands, id.text) && halt) ||
                (started_.contains(id) && (status == "failed" || status == "waiting"))) {
       status_ = std::max(status_, exit_halted);
@@ -133,14 +138,14 @@ class Each {
 
   /// Whether to stay for an agent whose pause has an end.
   bool awaits_agent() {
-    const auto timed = [](const ticket::Pause& pause) { return pause.until && pause.scope.starts_with("agent:"); };
-    const bool paused = options_.wait && std::ranges::any_of(ticket::pauses(project_), timed);
-    if (paused && !awaiting_) {
-      board_.clear();
-      sys::progress("waiting for a paused agent");
-    }
-    // Once more after the pause has ended, in case it did so while the source was being asked.
-    return std::exchange(awaiting_, paused && ticket::census(project_)[Status::ready] > 0) || awaiting_;
+    return options_.wait && std::ranges::any_of(ticket::pauses(project_), [](const ticket::Pause& pause) {
+             return pause.until && pause.scope.starts_with("agent:");
+           });
+  }
+
+  void say_waiting() {
+    board_.clear();
+    sys::progress("waiting for a paused agent");
   }
 
   /// Whether a ticket that this run has started is ready for another turn.
@@ -178,6 +183,8 @@ class Each {
   }
 
   void start_waiting() {
+    while (!postponed_.empty() && (postponed_.begin()->first <= now() || !awaits_agent()))
+      waiting_.push_back(std::move(postponed_.extract(postponed_.begin()).mapped()));
     while (!waiting_.empty() && has_room() && may_start() && start(waiting_.front(), pipeline_)) waiting_.pop_front();
   }
 
@@ -196,7 +203,8 @@ class Each {
       }
       for (start_waiting(); may_start() && !waiting_.empty(); start_waiting()) tend();
     }
-    for (; may_start() && !(waiting_.empty() && pool_.turns().empty()); start_waiting()) tend();
+    for (; may_start() && !(waiting_.empty() && postponed_.empty() && pool_.turns().empty()); start_waiting()) tend();
+    if (!postponed_.empty()) status_ = std::max(status_, exit_halted);
     for (const auto& item : std::exchange(waiting_, {})) {
       if (!started_.contains(item.id))
         refused(item,
@@ -208,10 +216,14 @@ class Each {
   }
 
   void drain_source() {
-    while (may_start()) {
+    for (bool awaited = false; may_start();) {
       const auto ended_before = turns_ended_;
+      // Asked before the source is, since the pause may end in between.
+      const bool awaits = awaits_agent() && ticket::census(project_)[Status::ready] > 0;
+      if (awaits && !awaited) say_waiting();
+      if (std::exchange(awaited, awaits) && !awaits) aside_ = {};  // It may have been lifted early.
       if (has_room()) ask_source();
-      if (pool_.turns().empty() && !awaits_agent()) return;
+      if (pool_.turns().empty() && (!awaits || (at_limit() && !has_unfinished()))) return;
       for (const auto again = now() + 3s;
            may_start() && turns_ended_ == ended_before && (now() < again || !has_room());)
         tend();
@@ -290,13 +302,13 @@ class Each {
   Board board_;
   job::Pool pool_;
   job::SetAside aside_;
-  std::deque<Input::Item> waiting_;    ///< For a slot.
-  std::map<TicketId, Money> started_;  ///< With what each had spent before.
+  std::deque<Input::Item> waiting_;             ///< For a slot.
+  std::multimap<Time, Input::Item> postponed_;  ///< For a paused agent, by when that comes back.
+  std::map<TicketId, Money> started_;           ///< With what each had spent before.
   std::map<TicketId, std::int64_t> progress_at_;
   std::string idle_reason_;
   std::int64_t turns_ended_ = 0;
   int interrupts_seen_ = 0;
-  bool awaiting_ = false;
   int status_ = exit_ok;
 };
 

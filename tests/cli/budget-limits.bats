@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154 # The agents' shells expand these, and `run` sets stderr.
+load helper
+load runs
+
+allowed() { budget-check "$@" | jq -r '.budget // . | "\(.usd) \(.limit)"'; }
+
+@test "budget-check gives the tightest limit, and reserves nothing" {
+  ticket-add Fix && ticket-add --usd 2 Fix
+  assert_equal "$(allowed 1) $(allowed 1) $(allowed 2)" '5 run 5 run 2 ticket'
+
+  budget-charge 1 --usd 12
+  assert_equal "$(allowed 1)" '3 ticket'
+  budget-charge --usd 36.999999
+  assert_equal "$(allowed 1) $(allowed --any)" '1.000001 day 1.000001 day'
+}
+
+@test "a ticket that has used its cap waits for a person, with the command that raises it" {
+  ticket-add --usd 2 Fix
+  budget-charge 1 --usd 2
+
+  run -1 sh -c 'ticket-poll | budget-check | handoff'
+
+  assert_ticket 1 '.status == "waiting"'
+  sh -c "$(field 1 .next)"
+  assert_equal "$(allowed 1)" '3 ticket'
+}
+
+@test "the hour, the day and the month roll" {
+  config '[budget]' 'run = 99' 'hour = 10' 'day = 15' 'month = 22'
+  budget-charge --usd 10
+  age_charges 3500
+  run -1 --separate-stderr budget-check --any
+  assert_one_line 'the hour limit of $10.00'
+
+  age_charges 200
+  assert_equal "$(allowed --any)" '5 day'
+  age_charges 86400
+  assert_equal "$(allowed --any)" '10 hour'
+  budget-charge --usd 9
+  age_charges 86400
+  assert_equal "$(allowed --any)" '3 month'
+  age_charges $((29 * 86400))
+  assert_equal "$(allowed --any)" '10 hour'
+}
+
+@test "any limit of 0 means stop, and is not the ticket's fault" {
+  engine toy 'spend 1; ok'
+  cut_tickets 1
+  for limit in budget:{run,ticket,hour,day,month} agent.toy.budget:{run,hour,day,month} budget.machine:{hour,day,month}; do
+    config '[role.dev]' 'agent = "toy"' "[${limit%:*}]" "${limit#*:} = 0"
+    for command in budget-check agent-run; do
+      run -1 --separate-stderr "$command" 1
+      assert_record '.halt.code == "over-budget" and .halt.kind == "later"'
+      assert_said 'means stop' "[${limit%:*}]"
+    done
+  done
+  [[ ! -e $TMP/requests ]]
+}
+
+@test "a role that runs no agent passes with no money left" {
+  config '[budget]' 'day = 0'
+  ticket-add --role land Fix
+
+  run -0 budget-check 1
+}
+
+@test "an agent's limits count its own spending, and bind no other agent" {
+  engine one 'spend 2; ok'
+  engine two 'spend 4; ok'
+  config '[agent.one.budget]' 'run = 2.5' 'day = 3'
+  cut_tickets 1
+
+  agent-run 1 --agent one && agent-run 1 --agent two
+  run -1 --separate-stderr agent-run 1 --agent one
+
+  assert_record '.halt.kind == "later" and (.halt.message | contains("[agent.one.budget]"))'
+  assert_equal "$(requests .usd)" '2.5 5 1'
+}
+
+@test "the machine's limit counts the charges and the live runs of every repository" {
+  mkdir -p "$HOME/.config/billhook"
+  printf '[budget.machine]\nday = 8\n' >"$HOME/.config/billhook/config.toml"
+  new_repo "$TMP/other"
+  engine toy 'spend 4; hold; ok'
+  cut_tickets 1
+  start_run 1 --agent toy
+  eventually has_spent 4
+
+  run -1 --separate-stderr budget-check -C "$TMP/other" --any
+  assert_one_line '$4.00 spent and $1.00 reserved' '[budget.machine]'
+
+  release
+  outcome 1
+  budget-charge -C "$TMP/other" --usd 1
+  assert_equal "$(allowed -C "$TMP/other" --any)" '3 day'
+  assert_equal "$(spent) $(cd / && spent --machine)" '4 5'
+  [[ -e $HOME/.local/state/billhook/machine.sqlite ]]
+}
+
+@test "of eight runs that start together with money for two, two start" {
+  config '[budget]' 'run = 1' 'day = 2'
+  engine toy 'spend 0.25; hold; ok'
+  cut_tickets 8
+  for id in {1..8}; do start_run "$id" --agent toy; done
+  decided() { for id in {1..8}; do [[ -s $TMP/out-$id || -e $TMP/holding-$id ]] || return; done; }
+  eventually decided
+
+  release
+
+  for id in {1..8}; do outcome "$id"; done
+  output=$(cat "$TMP"/out-?)
+  assert_records 'map(.halt.code) | sort == [null, null] + [range(6) | "over-budget"]'
+  assert_json "$(budget-report)" '.usd == 0.5 and .limits[0].left == 1.5'
+}
+
+@test "a run that passes its cap is stopped while it runs, and its work is kept" {
+  config '[budget]' 'run = 1'
+  engine toy 'touch half; spend 0.6; spend 0.6; hold'
+  cut_tickets 1
+
+  run -1 --separate-stderr agent-run 1 --agent toy
+
+  assert_record '.agent.usd == 1.2 and .halt.code == "over-budget" and .halt.kind == "again"'
+  [[ -e $(wt 1)/half ]]
+}
+
+@test "a command is stopped when its own charges pass the ticket's cap" {
+  program work 'budget-charge . --usd 0.75 --model some; budget-charge . --usd 0.75; hold'
+  cut_tickets 1 --usd 1
+
+  run -1 --separate-stderr agent-run 1 -- work
+
+  assert_record '.agent.usd == 1.5 and .halt.kind == "person" and (.halt.message | contains("$1.50 of its $1.00"))'
+}
+
+@test "what a budget-run spends within a run counts against that run's cap" {
+  config '[budget]' 'run = 1'
+  stand_in 'init; message m1 "output_tokens: 40000"; result'
+  program work 'budget-run -- claude -p Hello; budget-charge . --usd 0.6; hold'
+  cut_tickets 1
+
+  run -1 --separate-stderr timeout 60 agent-run 1 -- work
+
+  assert_record '.halt.code == "over-budget"'
+  assert_equal "$(spent 1)" 1.2
+}
+
+@test "a charge that takes a limit to 80% logs one event, whoever makes it" {
+  config '[budget]' 'ticket = 10' 'day = 20' '[hook]' 'budget-low = "jq -r .limit >>$TMP/low"'
+  engine toy ok
+  cut_tickets 2
+
+  budget-charge 1 --usd 7.999999
+  [[ ! -e $TMP/low ]]
+  budget-charge 1 --usd 0.000001
+  budget-charge 1 --usd 1
+  budget-charge --usd 3
+  agent-run 2 --agent toy # It reports nothing, and so costs its $5.
+
+  assert_equal "$(paste -sd' ' "$TMP/low")" 'ticket day'
+}
+
+@test "budget-charge refuses what is no amount and an unknown ticket" {
+  ticket-add Fix
+  for args in '1' '1 --usd -1' '1 --usd nan' '1 --usd 1e12' '9 --usd 1' '. --usd 1'; do
+    # shellcheck disable=SC2086
+    run ! --separate-stderr budget-charge $args
+    assert_one_line budget-charge
+  done
+  assert_equal "$(spent)" 0
+}
