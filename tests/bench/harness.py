@@ -99,7 +99,7 @@ class Row:
     work: str
     against: str
     medians: Medians
-    unit: str  # "s" or "MB".
+    unit: str  # "s", "MB" or "%".
     most: float  # The highest ratio that meets the goal.
     goal: str = ""  # In words, where the ratio does not say it.
 
@@ -115,6 +115,8 @@ class Row:
         return self.ratio <= self.most
 
     def figure(self, value: float) -> str:
+        if self.unit == "%":
+            return f"{value:.2f}%"
         if self.unit == "MB":
             return f"{value:.1f} MB"
         return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.{2 if value < 0.01 else 0}f} ms"

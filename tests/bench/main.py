@@ -5,11 +5,12 @@ import tempfile
 from pathlib import Path
 
 import pipeline
+import runs
 import tickets
 import worktrees
 from harness import SCALE, Broken, Row
 
-GROUPS = {"pipeline": pipeline.rows, "tickets": tickets.rows, "worktrees": worktrees.rows}
+GROUPS = {"pipeline": pipeline.rows, "tickets": tickets.rows, "worktrees": worktrees.rows, "runs": runs.rows}
 
 
 def enter(home: Path) -> None:
