@@ -1,6 +1,8 @@
 # Made by man/update from the command's declaration.
 complete -c agent-run -l agent -r -d 'this agent, instead of the ticket\'s or the role\'s'
 complete -c agent-run -l model -r -d 'this model, instead of the ticket\'s or the agent\'s'
+complete -c agent-run -l effort -r -d 'this effort, likewise'
+complete -c agent-run -l wait -d 'when every agent is paused, wait for the first to come back'
 complete -c agent-run -l force -d 'work on a draft, blocked, deferred or paused ticket too'
 complete -c agent-run -s C -l directory -r -d 'run as if started in DIR'
 complete -c agent-run -l json -d 'print JSON on a terminal too'

@@ -2,6 +2,7 @@
 complete -c billhook-run -s j -l jobs -r -d 'run N tickets at a time; the default is 1'
 complete -c billhook-run -s n -l limit -r -d 'start at most N different tickets'
 complete -c billhook-run -l until -r -d 'start nothing after TIME, like 06:00 or 4h'
+complete -c billhook-run -l wait -d 'when only a paused agent holds the queue up, wait for it instead of ending'
 complete -c billhook-run -l force -d 'work on a named ticket that is a draft, blocked or deferred'
 complete -c billhook-run -s C -l directory -r -d 'run as if started in DIR'
 complete -c billhook-run -l json -d 'print JSON on a terminal too'

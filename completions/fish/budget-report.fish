@@ -2,6 +2,8 @@
 complete -c budget-report -l by -r -d 'a line for each ticket, agent, model, role, label or day'
 complete -c budget-report -l since -r -d 'from then on, like 24h or 2027-01-05'
 complete -c budget-report -l until -r -d 'up to then'
+complete -c budget-report -l machine -d 'over all your repositories, and budget-run outside them'
+complete -c budget-report -l csv -d 'print CSV'
 complete -c budget-report -s C -l directory -r -d 'run as if started in DIR'
 complete -c budget-report -l json -d 'print JSON on a terminal too'
 complete -c budget-report -s h -l help -d 'print this help'

@@ -2,6 +2,7 @@
 complete -c job-each -s j -l jobs -r -d 'run N tickets at a time; the default is 1'
 complete -c job-each -s n -l limit -r -d 'start at most N different tickets'
 complete -c job-each -l until -r -d 'start nothing after TIME, like 06:00 or 4h'
+complete -c job-each -l wait -d 'when only a paused agent holds the queue up, wait for it instead of ending'
 complete -c job-each -l from -r -d 'ask COMMAND for fresh records whenever a slot is free'
 complete -c job-each -l id -x -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')' -d 'work on this ticket, and read no records'
 complete -c job-each -l repeat -d 'run a ticket again for as long as it comes back ready'

@@ -1,0 +1,10 @@
+# Made by man/update from the command's declaration.
+complete -c agent-tail -s f -l follow -d 'keep printing until the run ends'
+complete -c agent-tail -l run -r -d 'that run, instead of a ticket\'s latest'
+complete -c agent-tail -s v -l verbose -d 'with the prompt, all tool output, and each request\'s cost'
+complete -c agent-tail -s C -l directory -r -d 'run as if started in DIR'
+complete -c agent-tail -l json -d 'print JSON on a terminal too'
+complete -c agent-tail -s h -l help -d 'print this help'
+complete -c agent-tail -l version -d 'print the version'
+complete -c agent-tail -l describe -d 'print the command\'s declaration as JSON'
+complete -c agent-tail -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'
