@@ -19,6 +19,28 @@ const Command command{
     .examples = {"agent-attach --dry-run 2"},
 };
 
+/// Sets variables in this process for as long as it lives.
+class Variables {
+ public:
+  explicit Variables(const sys::Env& changes) : before_(apply(changes)) {}
+  Variables(const Variables&) = delete;
+  Variables& operator=(const Variables&) = delete;
+  ~Variables() { apply(before_); }
+
+ private:
+  static sys::Env apply(const sys::Env& changes) {
+    sys::Env before;
+    for (const auto& [name, value] : changes) {
+      const char* old = std::getenv(name.c_str());
+      before[name] = old != nullptr ? std::optional<std::string>(old) : std::nullopt;
+      value ? ::setenv(name.c_str(), value->c_str(), 1) : ::unsetenv(name.c_str());
+    }
+    return before;
+  }
+
+  sys::Env before_;
+};
+
 void prepare(Stage& stage) {
   stage.call.force = true;
   stage.borrows_claim = true;
@@ -40,6 +62,7 @@ Json attach(const Job& job) {
       fmt::format("what you spend here is not metered; afterwards, budget-charge {0} --usd N records it and wt-commit "
                   "{0} keeps the work",
                   job.id()));
+  const Variables own(choice.environment());  // They may say where the CLI keeps its conversations.
   worktree::exec(job, argv);
   return {{"command", argv}};
 }

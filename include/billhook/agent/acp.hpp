@@ -39,6 +39,13 @@ class Acp : public Dialect {
     return true;
   }
 
+  /// The request that was under way is about as large as the context. An agent that told no usage is charged its
+  /// reservation instead.
+  void end(sys::Exit /*exit*/) override {
+    if ((stopped || !result) && (priced_ || !told_nothing()))
+      guess_cut_off(1, budget::Tokens{.input = std::max<std::int64_t>(context_, 20'000), .output = 2'000});
+  }
+
   /// A cancelled prompt still gets its reply, with what usage there is.
   void interrupt(pid_t pid) override {
     if (!started || input_ends) return Dialect::interrupt(pid);
@@ -96,6 +103,8 @@ class Acp : public Dialect {
   void follow_update(const Json& update) {
     if (!started) return;  // Loading a session replays it.
     const auto kind = text_of(update, "sessionUpdate");
+    answered |= kind.starts_with("agent_") || kind == "tool_call";
+    context_ = std::max(context_, number_of(update, "used"));
     if (kind == "agent_message_chunk") gathered_ += text_of(member(update, "content"), "text");
     if (kind == "tool_call") {
       say_gathered();
@@ -136,6 +145,7 @@ class Acp : public Dialect {
   std::string summary_;
   Money cost_;  ///< Of the session, as far as it is charged.
   bool priced_ = false;
+  std::int64_t context_ = 0;  ///< The most tokens that it has had in its context.
 };
 
 }  // namespace billhook::agent

@@ -46,16 +46,12 @@ class Claude : public Dialect {
   }
 
   void hear(const std::string& line) override {
-    hidden_ = false;
     Dialect::hear(line);
-    if (relays && format_ == "stream-json" && !hidden_) relay(line + "\n");
-    if (relays && format_ != "stream-json" && !line.starts_with('{')) relay(line + "\n");
+    if (relays) pass_to_caller(line);
   }
 
   bool understand(const Json& event) override {
     const auto type = text_of(event, "type");
-    hidden_ =
-        !wants_partials_ && (type == "stream_event" || (type == "system" && text_of(event, "status") == "requesting"));
     if (type == "system") {
       follow_system(event);
     } else if (type == "stream_event") {
@@ -77,11 +73,17 @@ class Claude : public Dialect {
   }
 
   void end(sys::Exit /*exit*/) override {
-    const bool cut_short = !open_.empty();
+    // An open request has only a placeholder for its output.
+    const bool asking = requesting_ || !open_.empty();
     tell_open();
-    if (stopped && !cut_short && (requesting_ || (!tasks_.empty() && !result)))
-      guess(1, "it was stopped while it waited for the model");
-    if (stopped && !requesting_) tell_nothing_spent();
+    const auto cut_off = (asking ? 1 : 0) + std::max(tasks_at_stop_, std::ssize(tasks_));
+    if (stopped || !result) guess_cut_off(cut_off);
+    if (stopped && !started) tell_nothing_spent();
+  }
+
+  void interrupt(pid_t pid) override {
+    tasks_at_stop_ = std::ssize(tasks_);
+    Dialect::interrupt(pid);
   }
 
  private:
@@ -98,11 +100,35 @@ class Claude : public Dialect {
     if (!contains(argv, "-p") && !contains(argv, "--print")) fail("only claude -p can be metered; add -p");
     relays = true;
     format_ = take_option(argv, "--output-format").value_or("text");
+    verbose_ = contains(argv, "--verbose");
     wants_partials_ = contains(argv, "--include-partial-messages");
     if (const auto cap = take_option(argv, "--max-budget-usd"))
       own.back() = "--max-budget-usd=" + to_string(std::min(parse_money(*cap), request.usd)).substr(1);
     argv.insert(argv.begin() + 1, own.begin(), own.end());
     return argv;
+  }
+
+  /// Writes what that call would have printed for a line of the stream.
+  void pass_to_caller(const std::string& line) {
+    auto event = parse_json(line);
+    const auto type = text_of(event, "type");
+    if (!wants_partials_ && (type == "stream_event" || (type == "system" && text_of(event, "status") == "requesting")))
+      return;
+    if (!event.is_object()) return relay(line + "\n");
+    if (format_ == "stream-json")
+      return relay((wants_partials_ || event.erase("begun_message_ids") == 0 ? line : dump(event)) + "\n");
+    for (const char* key : {"begun_message_ids", "model_usage_since_last_result", "written_at"}) event.erase(key);
+    if (format_ == "json" && verbose_) events_.push_back(event);
+    if (type != "result") return;
+    if (format_ == "json") return relay(dump(verbose_ ? events_ : event) + "\n");
+    const auto text = text_of(event, "result", "Error: " + errors_in(event));
+    relay(text.ends_with('\n') ? text : text + "\n");
+  }
+
+  static std::string errors_in(const Json& result) {
+    const auto& errors = member(result, "errors");
+    return errors.is_array() && !errors.empty() && errors.front().is_string() ? errors.front().get<std::string>()
+                                                                              : text_of(result, "subtype");
   }
 
   void say(std::int64_t number, const std::string& text) {
@@ -199,10 +225,8 @@ class Claude : public Dialect {
       results_[model] += tokens;
     reconcile(results_);
     auto judged = judge(event);
-    if (judged.verdict != Verdict::ok && member(event, "model_usage_since_last_result") == Json::object())
+    if (started && judged.verdict != Verdict::ok && member(event, "model_usage_since_last_result") == Json::object())
       tell_nothing_spent();
-    if (relays && format_ == "json") relay(dump(event) + "\n");
-    if (relays && format_ == "text") relay((judged.verdict == Verdict::ok ? judged.summary : judged.message) + "\n");
     if (judged.verdict == Verdict::ok && !unheard_.empty() && unheard_.front() > 0)
       return;  // It goes on with that message.
     result = std::move(judged);
@@ -221,9 +245,7 @@ class Claude : public Dialect {
       judged.verdict = Verdict::ok;
       return judged;
     }
-    const auto& errors = member(event, "errors");
-    judged.message =
-        judged.summary.empty() ? (errors.empty() ? subtype : dump(errors)) : std::exchange(judged.summary, {});
+    judged.message = judged.summary.empty() ? errors_in(event) : std::exchange(judged.summary, {});
     if (subtype == "error_max_budget_usd") {
       judged.verdict = Verdict::over_budget;
     } else if (error_ == "authentication_failed" || error_ == "billing_error") {
@@ -243,6 +265,7 @@ class Claude : public Dialect {
   Tally::ByModel results_;                ///< The sum of the results' totals.
   std::optional<Tally::ByModel> before_;  ///< The totals that a resumed conversation began with.
   std::set<std::string> tasks_;           ///< The subagents that are running.
+  std::ptrdiff_t tasks_at_stop_ = 0;
   Time asked_at_;
   bool requesting_ = false;
   std::deque<std::int64_t> unheard_;  ///< The messages that were sent and not yet echoed; 0 is the prompt.
@@ -250,7 +273,8 @@ class Claude : public Dialect {
   std::optional<Time> resets_;
   std::string format_;  ///< The output that a verbatim call asked for.
   bool wants_partials_ = false;
-  bool hidden_ = false;  ///< That call would not have had the current line.
+  bool verbose_ = false;
+  Json events_ = Json::array();  ///< What that call prints at its end, if it is for verbose JSON.
 };
 
 }  // namespace billhook::agent

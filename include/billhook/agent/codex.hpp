@@ -70,8 +70,8 @@ class Codex : public JournalDialect {
     return true;
   }
 
-  void end(sys::Exit /*exit*/) override {
-    finish_journals();
+  void end(sys::Exit exit) override {
+    finish_journals(exit);
     // The total on stdout includes the conversation's earlier runs, so for a resumed one it errs upward.
     if (told_nothing() && total_)
       tell(request.model, *total_, {{"several", true}, {"estimated", !request.session.empty()}});
@@ -115,7 +115,7 @@ class Codex : public JournalDialect {
     if (type == "agent_message") return emit_text("text", summary_ = text_of(item, "text"));
     if (type == "error" || type == "reasoning" || type == "todo_list")
       return emit_text("output", text_of(item, "message"));
-    begins ? tool_began() : tool_ended();
+    tool_began();
     if (begins)
       emit_tool(type == "command_execution" ? "shell" : text_of(item, "tool", type),
                 item.contains("changes") ? item.at("changes") : item);
@@ -137,10 +137,12 @@ class Codex : public JournalDialect {
     return thread_.empty() ? std::vector<fs::path>{} : search(home("CODEX_HOME", ".codex") / "sessions");
   }
 
-  void follow_entry(const Json& entry) override {
+  void follow_entry(const Json& entry, bool& asking) override {
     const auto& record = member(entry, "payload");
-    if (text_of(entry, "type") == "token_usage_record" && is_new(text_of(record, "response_id", dump(entry))))
-      tell(text_of(record, "model"), tokens_in(member(record, "usage")));
+    asking |= text_of(record, "type").ends_with("_call_output") && !text_of(record, "output").starts_with("aborted");
+    if (text_of(entry, "type") != "token_usage_record" || !is_new(text_of(record, "response_id", dump(entry)))) return;
+    asking = false;
+    tell(text_of(record, "model"), tokens_in(member(record, "usage")));
   }
 
   std::string thread_;

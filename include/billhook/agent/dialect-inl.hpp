@@ -24,7 +24,9 @@ void Dialect::hear(const std::string& line) {
   auto event = line.starts_with('{') ? Json::parse(line, shallow, false) : Json();
   if (event.is_discarded()) event = Json::parse(valid_utf8(line), shallow, false);
   if (!event.is_object()) return emit_text("output", line);
-  if (!understand(event)) emit_text("unknown", line);
+  if (understand(event)) return;
+  puzzled_ = true;
+  emit_text("unknown", line);
 }
 
 Strings Dialect::command_line(const char* usual, const Strings& own) const {
@@ -61,7 +63,8 @@ void Dialect::tell(const std::string& model, const budget::Tokens& tokens, Json 
   const auto weight = [](const budget::Tokens& used) {
     return used.input + used.cache_write + used.cache_read / 10 + 5 * used.output;
   };
-  if (!extra.contains("several") && weight(tokens) >= weight(budget::tokens_from(member(dearest_, "tokens"))))
+  if ((tokens != budget::Tokens{} || extra.contains("usd")) &&
+      weight(tokens) >= weight(budget::tokens_from(member(dearest_, "tokens"))))
     dearest_ = std::move(extra);
 }
 
@@ -69,14 +72,19 @@ void Dialect::reconcile(const Tally::ByModel& totals) {
   for (const auto& [model, tokens] : tally_.untold(totals)) tell(model, tokens, {{"several", true}});
 }
 
-void Dialect::guess(int requests, std::string_view why) {
+void Dialect::guess(std::int64_t requests, std::string_view why, std::optional<budget::Tokens> like) {
   // With nothing to go by: a first request carries the CLI's own instructions and tools beside the prompt.
   const budget::Tokens first{.input = 20'000 + std::ssize(request.prompt) / 2, .output = 2'000};
-  auto usage = dearest_.is_null() ? Json{{"type", "usage"}, {"tokens", first}} : dearest_;
+  auto usage = like || dearest_.is_null() ? Json{{"type", "usage"}, {"tokens", like.value_or(first)}} : dearest_;
   usage["estimated"] = true;
   emit_text("warning", fmt::format("{}, so {} charged by estimate", why,
                                    requests == 1 ? "one request is" : fmt::format("{} requests are", requests)));
   for (; requests > 0; --requests) emit(usage);
+}
+
+void Dialect::guess_cut_off(std::int64_t requests, std::optional<budget::Tokens> like) {
+  if (requests > 0 && !(dearest_.is_null() && (answered || puzzled_)))
+    guess(requests, "it ended before it reported all that it had asked of the model", like);
 }
 
 void Dialect::tell_nothing_spent() {

@@ -82,8 +82,12 @@ class Dialect {
   /// Tells what the process's `totals` have beyond what was told.
   void reconcile(const Tally::ByModel& totals);
 
-  /// Tells an estimate, on the high side, for requests that the CLI hides.
-  void guess(int requests, std::string_view why);
+  /// Tells an estimate, on the high side, for requests that the CLI hides: each is `like` this, or else the dearest.
+  void guess(std::int64_t requests, std::string_view why, std::optional<budget::Tokens> like = {});
+
+  /// The same for the requests that were under way when it ended. Where its usage could not be read at all this tells
+  /// nothing, so that the run counts at its reservation.
+  void guess_cut_off(std::int64_t requests, std::optional<budget::Tokens> like = {});
 
   /// Calls `pass_on(number, text)` for each message that has come for the agent.
   void read_inbox(const std::function<void(std::int64_t, const std::string&)>& pass_on);
@@ -94,7 +98,8 @@ class Dialect {
 
  private:
   Tally tally_;
-  Json dearest_;  ///< The usage event of the request with the most tokens.
+  Json dearest_;          ///< The usage event of the request with the most tokens.
+  bool puzzled_ = false;  ///< It printed an event that means nothing to the dialect.
   sys::Tail inbox_;
 };
 

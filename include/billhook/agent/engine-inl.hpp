@@ -17,11 +17,16 @@ class Conversation {
     auto in = sys::make_pipe();
     auto out = sys::make_pipe();
     auto err = sys::make_pipe();
-    auto spawn = dialect.launch();
-    spawn.in = verbatim_ ? caller_in : in.read.get();
-    spawn.out = out.write.get();
-    spawn.err = err.write.get();
-    pid_ = sys::start(spawn);
+    try {
+      auto spawn = dialect.launch();
+      spawn.in = verbatim_ ? caller_in : in.read.get();
+      spawn.out = out.write.get();
+      spawn.err = err.write.get();
+      pid_ = sys::start(spawn);
+    } catch (...) {
+      dialect.tell_nothing_spent();
+      throw;
+    }
     out_ = std::move(out.read);
     err_ = std::move(err.read);
     if (verbatim_) return;
@@ -39,7 +44,8 @@ class Conversation {
                        {out_.get(), err_.get()}));
       if (sys::interrupts() > 0 && !std::exchange(dialect_.stopped, true)) dialect_.interrupt(pid_);
       dialect_.tick();
-      if (dialect_.stopped || (dialect_.result && !verbatim_)) kill_at_ = std::min(kill_at_, now() + exit_grace);
+      const bool ending = dialect_.stopped || (dialect_.result && !verbatim_);
+      kill_at_ = ending ? std::min(kill_at_, now() + exit_grace) : now() + 24h;
       if (now() >= kill_at_) ::kill(-pid_, SIGKILL);
     }
     for (const auto deadline = now() + 1s;
@@ -81,22 +87,28 @@ class Conversation {
   sys::Fd err_;
   sys::Lines out_lines_;
   sys::Lines err_lines_;
-  Time kill_at_ = now() + 24h * 365;
+  Time kill_at_ = now() + 24h;
 };
 
 inline Result conclude(Dialect& dialect, sys::Exit exit) {
   dialect.end(exit);
   const auto& words = dialect.last_error;
   auto result = dialect.result.value_or(
-      Result{dialect.started ? Verdict::failed : verdict_for_words(words),
+      Result{dialect.started && !dialect.request.verbatim ? Verdict::failed : verdict_for_words(words),
              fmt::format("it {} without a result{}{}", exit.text(), words.empty() ? "" : ": ", words)});
-  // No usage is believed to be none only of a CLI that never reached a model, or that the provider turned away.
-  if ((!dialect.started && (!exit.ok() || dialect.result)) || result.verdict == Verdict::auth ||
-      result.verdict == Verdict::rate_limited) {
-    if (result.verdict != Verdict::ok) dialect.tell_nothing_spent();
-  }
   result.status = exit.status();
   return result;
+}
+
+/// No usage is believed to be none only of a CLI that never reached a model, or that the provider turned away.
+inline void tell_result(Dialect& dialect, const Result& result) {
+  const bool never_began = !dialect.started && (result.status != 0 || dialect.result);
+  const auto& call = dialect.request.command;
+  const bool only_asked = dialect.request.verbatim && (contains(call, "--help") || contains(call, "--version"));
+  if ((never_began && result.verdict != Verdict::ok) || only_asked || result.verdict == Verdict::auth ||
+      result.verdict == Verdict::rate_limited)
+    dialect.tell_nothing_spent();
+  emit(result);
 }
 
 }  // namespace detail
@@ -117,7 +129,7 @@ void run_engine(const MakeDialect& make, Request request) {
     const auto dialect = make(request);
     const auto result = detail::conclude(*dialect, detail::Conversation(*dialect).finish());
     if (dialect->started || request.session.empty() || result.verdict != Verdict::failed || sys::interrupts() > 0)
-      return emit(result);
+      return detail::tell_result(*dialect, result);
     emit_text("warning", fmt::format("the conversation {} cannot be resumed, so a new one begins", request.session));
   }
 }
@@ -125,7 +137,7 @@ void run_engine(const MakeDialect& make, Request request) {
 void replay_engine(const MakeDialect& make, int fd) {
   const auto dialect = make({});
   sys::each_line(fd, [&](const std::string& line) { dialect->hear(line); });
-  emit(detail::conclude(*dialect, {}));
+  detail::tell_result(*dialect, detail::conclude(*dialect, {}));
 }
 
 }  // namespace billhook::agent

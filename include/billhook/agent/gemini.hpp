@@ -20,6 +20,8 @@ class Gemini : public JournalDialect {
 
   Strings interactive() const override { return {command_line("gemini", {}).front(), "--resume=" + request.session}; }
 
+  void overhear(const std::string& line) override { misused_ |= line.starts_with("Unknown argument"); }
+
   bool understand(const Json& event) override {
     const auto type = text_of(event, "type");
     if (type != "message") say_gathered();
@@ -32,7 +34,6 @@ class Gemini : public JournalDialect {
       tool_began();
       emit_tool(tools_[text_of(event, "tool_id")] = text_of(event, "tool_name"), member(event, "parameters"));
     } else if (type == "tool_result") {
-      tool_ended();
       emit_text("output", text_of(event, "output"));
       const auto& tool = tools_[text_of(event, "tool_id")];
       if (text_of(member(event, "error"), "type") == "tool_not_registered" && !contains(denied_, tool))
@@ -50,12 +51,16 @@ class Gemini : public JournalDialect {
 
   void end(sys::Exit exit) override {
     say_gathered();
-    finish_journals();
+    // These are its statuses for no login, bad input, bad settings and an untrusted folder.
+    if (request.verbatim && told_nothing() && (misused_ || contains(std::array{41, 42, 52, 55}, exit.code)))
+      started = false;
+    finish_journals(exit);
     reconcile(totals_);
     if (looped_) guess(2, "it does not report the requests that its loop detector cuts off");
     // Its exit status is the HTTP status, modulo 256.
-    if (result && result->verdict == Verdict::failed && exit.code > 140)
-      result->verdict = verdict_for_status(exit.code + 256);
+    if (exit.code <= 143) return;
+    if (!result) result = Result{.message = last_error};
+    if (result->verdict == Verdict::failed) result->verdict = verdict_for_status(exit.code + 256);
   }
 
   /// Its launcher does not pass a signal on to the process that does the work.
@@ -113,9 +118,11 @@ class Gemini : public JournalDialect {
     return found;
   }
 
-  void follow_entry(const Json& entry) override {
+  void follow_entry(const Json& entry, bool& asking) override {
+    asking |= text_of(entry, "type") == "user";  // The prompt, or what the tools returned.
     const auto& used = member(entry, "tokens");
     if (!used.is_object() || !is_new(text_of(entry, "id"))) return;
+    asking = false;
     const auto less = [&](const char* whole, const char* part) {
       return std::max<std::int64_t>(number_of(used, whole) - number_of(used, part), 0);
     };
@@ -130,6 +137,7 @@ class Gemini : public JournalDialect {
   Strings denied_;
   Tally::ByModel totals_;
   bool looped_ = false;
+  bool misused_ = false;
 };
 
 }  // namespace billhook::agent

@@ -1,5 +1,6 @@
 #pragma once
 // For CLIs whose stdout tells usage only at the end, and whose session files tell it as they go.
+#include <set>
 #include <billhook/agent/dialect.hpp>
 
 namespace billhook::agent {
@@ -11,9 +12,9 @@ class JournalDialect : public Dialect {
   void tick() override {
     if (started && now() >= next_search_) {
       next_search_ = now() + (journals_.empty() ? 40ms : search_every());
-      for (const auto& path : find_journals()) journals_.try_emplace(path, path);
+      for (const auto& path : find_journals()) journals_.try_emplace(path, Journal{sys::Tail(path)});
     }
-    for (auto& [path, journal] : journals_) journal.read([&](const std::string& line) { read_entry(line); });
+    for (auto& named : journals_) named.second.tail.read([&](const std::string& line) { read(named.second, line); });
     if (first_tool_ && told_nothing() && now() > *first_tool_ + 10s && !std::exchange(warned_, true)) {
       emit_text("warning",
                 "its usage cannot be read as it runs, so only its timeout can stop it; this version of the CLI may be "
@@ -26,8 +27,8 @@ class JournalDialect : public Dialect {
   virtual std::vector<fs::path> find_journals() const = 0;
   virtual Duration search_every() const { return 1h; }
 
-  /// An entry that was written since this run began.
-  virtual void follow_entry(const Json& entry) = 0;
+  /// An entry that was written since this run began. `asking` is whether its file's agent is waiting for the model.
+  virtual void follow_entry(const Json& entry, bool& asking) = 0;
 
   static fs::path home(const char* variable, const char* usual) {
     return sys::env(variable).empty() ? fs::path(sys::env("HOME")) / usual : fs::path(sys::env(variable));
@@ -39,26 +40,30 @@ class JournalDialect : public Dialect {
   }
 
   void tool_began() {
-    ++tools_running_;
     if (!first_tool_) first_tool_ = now();
   }
-  void tool_ended() { --tools_running_; }
 
-  /// Reads what is left. A request that a stop cut off is billed, and is in no file.
-  void finish_journals() {
+  /// Reads what is left. A request that is cut off is billed, and is in no file.
+  void finish_journals(sys::Exit exit) {
     next_search_ = {};
     tick();
-    if (stopped && started && tools_running_ <= 0)
-      guess(1, "it was stopped while it may have been waiting for the model");
+    // A verbatim call may print no result, however well it went.
+    if (!started || !(stopped || (!result && (!request.verbatim || exit.signal != 0)))) return;
+    guess_cut_off(
+        told_nothing() ? 1 : std::ranges::count_if(journals_, [](const auto& named) { return named.second.asking; }));
   }
 
   bool is_new(const std::string& id) { return seen_.insert(id).second; }
 
  private:
-  void read_entry(const std::string& line) {
-    if (line.find("token") == std::string::npos) return;
+  struct Journal {
+    sys::Tail tail;
+    bool asking = false;
+  };
+
+  void read(Journal& journal, const std::string& line) {
     const auto entry = parse_json(line);
-    if (text_of(entry, "timestamp") >= began_) follow_entry(entry);
+    if (text_of(entry, "timestamp") >= began_) follow_entry(entry, journal.asking);
   }
 
   /// As the entries write their times, so that they compare as text.
@@ -67,11 +72,10 @@ class JournalDialect : public Dialect {
   }
 
   std::string began_ = stamp(now());
-  std::map<fs::path, sys::Tail> journals_;
+  std::map<fs::path, Journal> journals_;
   std::set<std::string> seen_;
   Time next_search_;
   std::optional<Time> first_tool_;
-  int tools_running_ = 0;
   bool warned_ = false;
 };
 

@@ -38,7 +38,9 @@ class Opencode : public Dialect {
       const auto& state = member(part, "state");
       emit_tool(text_of(part, "tool"), member(state, "input"));
       emit_text("output", text_of(state, "output", text_of(state, "error")));
-      if (text_of(state, "error").find("permission") != std::string::npos) denied_.push_back(text_of(part, "tool"));
+      if (const auto tool = text_of(part, "tool");
+          text_of(state, "error").find("permission") != std::string::npos && !contains(denied_, tool))
+        denied_.push_back(tool);
     } else if (type == "step_finish") {
       follow_step(part);
     } else if (type == "error") {
@@ -48,20 +50,24 @@ class Opencode : public Dialect {
       result =
           Result{by_status == Verdict::failed ? verdict_for_words(message) : by_status, message, summary_, denied_};
       if (relays) sys::write_all(caller_err, fmt::format("Error: {}\n", message));
+    } else if (type == "step_start") {
+      finished_ = false;  // It can go on after what looked like an end, as when it has compacted the conversation.
+      result.reset();
     } else {
-      return type == "step_start" || type == "reasoning";
+      return type == "reasoning";
     }
     return true;
   }
 
   void end(sys::Exit exit) override {
-    if (stopped && !finished_) guess(1, "it was stopped before it reported its last request");
     if (result) return;
     if (finished_) {
       result = Result{Verdict::ok, "", summary_, denied_};
-    } else if (!denied_.empty() && exit.ok()) {
+    } else if (!denied_.empty() && exit.ok() && !stopped) {
       result =
           Result{Verdict::failed, fmt::format("it ended when it was denied {}", some_of(denied_)), summary_, denied_};
+    } else if (started || stopped) {
+      guess_cut_off(1);
     }
   }
 
@@ -79,6 +85,7 @@ class Opencode : public Dialect {
   }
 
   void follow_step(const Json& part) {
+    answered = true;
     const auto& used = member(part, "tokens");
     const auto cache = budget::tokens_from(member(used, "cache"), "", "", "read", "write");
     const auto plain = budget::tokens_from(used, "input", "output", "reasoning");
