@@ -21,6 +21,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Winvalid-pch -Wno-missing-field-in
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(range-v3 REQUIRED)
 find_package(SQLite3 3.35 REQUIRED)
+find_package(EXPAT REQUIRED)
 find_path(FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_library(GIT2_LIBRARY git2 REQUIRED)
@@ -51,7 +52,7 @@ foreach(source IN LISTS command_sources)
     set(name billhook-engine-${name})
   endif()
   billhook_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ${GIT2_LIBRARY})  # --as-needed drops it from all that do not call it.
+  target_link_libraries(${name} PRIVATE ${GIT2_LIBRARY} EXPAT::EXPAT)  # --as-needed drops them where unused.
   install(TARGETS ${name} DESTINATION bin)
 endforeach()
 

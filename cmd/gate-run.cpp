@@ -1,23 +1,46 @@
 #include <billhook/cli/stage.hpp>
-#include <billhook/gate/gate.hpp>
+#include <billhook/land/verdict.hpp>
 
 namespace {
 using namespace billhook;
 
-bool again = false;
+land::GateOptions options;
+bool base = false;
+std::string commit;
 
 const Command command{
     .name = "gate-run",
     .summary = "run the tests on a ticket's commit",
-    .options = {{0, "again", "", "run them although this tree has passed before", &again}},
+    .options =
+        {
+            {0, "again", "", "run them although this tree has passed before", &options.again},
+            {0, "prove", "", "also require that the ticket's check fails without the change", &options.prove},
+            {0, "base", "", "read no records, and gate the base by itself", &base},
+            {0, "commit", "REVISION", "the same for that commit", &commit},
+        },
     .needs = Needs::worktree,
-    .adds = {"gate", "whether it passed (null if it did not run), the tree, and the log", {"passed", "log"}},
-    .halts = {gate::failed, timed_out, gate::absent, worktree::uncommitted, worktree::missing, worktree::broken},
-    .examples = {"gate-run 2", "wt-commit 2 | gate-run --again | handoff"},
+    .adds = {"gate",
+             "whether it passed (null if it did not run), the tree, the steps, any flaky ones or failing tests, and "
+             "the log",
+             {"passed", "log"}},
+    .halts = {gate::failed, timed_out, gate::absent, worktree::base_red, land::unproven, worktree::uncommitted,
+              worktree::missing, worktree::broken},
+    .examples = {"gate-run 2", "wt-commit 2 | gate-run --again | handoff", "gate-run --base"},
 };
+
+void prepare(Stage& stage) {
+  if (!base && commit.empty()) return;
+  if (!stage.call.operands.empty()) stage.call.misuse("--base and --commit take no ids");
+  sys::catch_interrupts();
+  stage.call.out.prose = [](const Json& gated) {
+    return fmt::format("{} passes", text_of(gated, "sha").substr(0, 12));
+  };
+  stage.call.out.put(land::gate_base(stage.call.project(), commit, options.again));
+  stage.answered = true;
+}
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run_stage(command, argc, argv, [](const Job& job) { return gate::check(job, again); });
+  return run_stage(command, argc, argv, [](const Job& job) { return land::gate_ticket(job, options); }, prepare);
 }

@@ -1,10 +1,12 @@
 #include <billhook/cli/stage.hpp>
+#include <billhook/patch/approval.hpp>
 #include <billhook/ticket/handoff.hpp>
 
 namespace {
 using namespace billhook;
 
 std::string to;
+bool approve = false;
 std::optional<std::string> rejection;
 
 const Command command{
@@ -14,6 +16,7 @@ const Command command{
         {
             {0, "to", "ROLE", "a role, review or done, instead of the role's next", &to},
             {0, "reject", "TEXT", "send the work back, with this reason in the next prompt", &rejection},
+            {0, "approve", "", "as a person, lift the guard for the change as it is now", &approve},
         },
     .needs = Needs::ticket,
     .on_closed = true,
@@ -24,12 +27,15 @@ const Command command{
 
 void prepare(Stage& stage) {
   stage.settles = true;
-  if (rejection && (trim(*rejection).empty() || !to.empty())) stage.call.misuse("--reject needs a reason, and no --to");
+  if (rejection && (trim(*rejection).empty() || !to.empty() || approve))
+    stage.call.misuse("--reject needs a reason, and neither --to nor --approve");
+  stage.lifts = approve ? guard::refused.code : "";
   if (!to.empty()) ticket::require_destination(stage.call.project(), to);
 }
 
 Json hand_off(const Job& job) {
   if (job.inside && rejection) fail("an agent cannot reject its own work; say what is wrong in your summary");
+  if (approve) guard::approve(job);
   if (job.inside) return ticket::wish(job, to);
   const auto halt = halt_of(job.record);
   if (!rejection || (halt && !job.ask.named)) return ticket::hand_off(job.project, job.id(), job.ask, halt, to);

@@ -11,13 +11,15 @@ const Command command{
     .name = "job-each",
     .summary = "give each record to a pipeline of its own, or to its role's flow",
     .operands = "[PIPELINE]",
-    .options = options.common() +
-               Options{
-                   {0, "from", "COMMAND", "ask COMMAND for fresh records whenever a slot is free", &options.from},
-                   {0, "id", "ID", "work on this ticket, and read no records", &ids},
-                   {0, "repeat", "", "run a ticket again for as long as it comes back ready", &options.repeat},
-                   {0, "shared", "", "count -j over every job-each in this clone", &options.shared},
-               },
+    .options =
+        options.common() +
+        Options{
+            {0, "from", "COMMAND", "ask COMMAND for fresh records whenever a slot is free", &options.from},
+            {0, "id", "ID", "work on this ticket, and read no records", &ids},
+            {0, "repeat", "", "run a ticket again for as long as it comes back ready", &options.repeat},
+            {0, "shared", "", "count -j over every job-each in this clone", &options.shared},
+            {0, "batch", "", "with --from: land all the tickets that wait in the land role together", &options.batch},
+        },
     .needs = Needs::claim,
     .in_run = false,
     .halts = {job::stage_died},

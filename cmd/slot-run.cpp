@@ -1,5 +1,5 @@
 #include <billhook/cli/command.hpp>
-#include <billhook/job/slot.hpp>
+#include <billhook/sys/slot.hpp>
 #include <billhook/sys/wrap.hpp>
 
 namespace {
@@ -27,7 +27,7 @@ int run(Call& call) {
   if (call.operands.empty() || slots == 0) call.misuse("give a command, and at least one slot");
   if (const auto status = sys::unrunnable(call.operands.front())) return *status;
   sys::catch_interrupts();
-  const job::Slot slot(name);
+  const sys::Slot slot(name);
   if (slot.wait(slots.value_or(1), timeout ? now() + *timeout : Time::max())) return sys::run_in_place(call.operands);
   sys::stop_if_interrupted();
   sys::say("no slot came free in time; try again, or raise --timeout or --slots");

@@ -5,33 +5,45 @@ namespace {
 using namespace billhook;
 
 land::Options options;
+std::string method;
+std::optional<std::int64_t> batch_size;
+land::Batch batch;
 
 const Command command{
     .name = "wt-land",
-    .summary = "rebase a ticket's change, gate it, and move the base to it",
+    .summary = "rebase a ticket's change, guard and gate it, and move the base to it",
     .options =
         {
+            {0, "batch", "N", "read up to N records, gate them together, and move the base once", &batch_size},
+            {0, "method", "HOW", "rebase, squash or merge, instead of land.method", &method},
             {0, "no-gate", "", "land although there is no gate; one that is set always runs", &options.no_gate},
             {0, "dry-run", "", "only say whether it could be tried", &options.dry_run},
         },
     .needs = Needs::worktree,
     .in_run = false,
     .adds = {"land",
-             "the base, its old and new sha, the branch's head, and whether a gate ran",
+             "the base, its old and new sha, the ticket's own part (from, to), the branch's head, and whether it was "
+             "gated and pushed",
              {"base", "sha", "dry_run"}},
-    .halts = {gate::failed, timed_out, gate::absent, worktree::conflict, worktree::base_dirty, land::base_moved,
-              worktree::below_pending, worktree::below_dropped, land::link_pending, worktree::uncommitted,
-              worktree::no_change, worktree::setup_failed, worktree::sign_failed, worktree::missing},
-    .examples = {"wt-land --dry-run 2", "ticket-list --status review | wt-land | wt-drop | handoff"},
+    .halts = {gate::failed, timed_out, gate::absent, guard::refused, land::unproven, worktree::conflict,
+              worktree::base_dirty, worktree::base_red, land::base_moved, land::push_failed, worktree::below_pending,
+              worktree::below_dropped, land::link_pending, worktree::uncommitted, worktree::no_change,
+              worktree::setup_failed, worktree::sign_failed, worktree::missing},
+    .examples = {"wt-land --dry-run 2", "ticket-list --status review | wt-land --batch 32 | wt-drop | handoff"},
 };
 
 void prepare(Stage& stage) {
+  if (batch_size == 0 || batch_size > 256) stage.call.misuse("--batch is from 1 to 256");
+  if (!method.empty())
+    options.method = parse_name<config::Land::Method>(method, config::Land::method_names, "a way to land");
   stage.lands = true;
   stage.dry_run = options.dry_run;
+  stage.batch = static_cast<std::size_t>(batch_size.value_or(1));
+  stage.together = [](const auto& jobs) { batch.land(jobs, options); };
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run_stage(command, argc, argv, [](const Job& job) { return land::land(job, options); }, prepare);
+  return run_stage(command, argc, argv, [](const Job& job) { return batch.outcome(job); }, prepare);
 }

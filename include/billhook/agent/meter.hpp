@@ -4,6 +4,7 @@
 #include <billhook/budget/books.hpp>
 #include <billhook/budget/price.hpp>
 #include <billhook/sys/lock.hpp>
+#include <billhook/sys/secrets.hpp>
 
 namespace billhook::agent {
 
@@ -25,7 +26,8 @@ class Meter {
 
   /// Takes one line from the engine, and returns its event. If it cannot be logged and charged this throws, which must
   /// end the run.
-  Json hear(const std::string& line) {
+  Json hear(const std::string& spoken) {
+    const auto line = sys::masked(spoken);
     auto event = parse_json(line);
     if (!event.is_object()) event = {{"type", "output"}, {"text", clip(line, 16384)}};
     const auto type = text_of(event, "type");

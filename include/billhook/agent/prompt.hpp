@@ -1,5 +1,6 @@
 #pragma once
-#include <billhook/gate/gate.hpp>
+#include <billhook/gate/steps.hpp>
+#include <billhook/ticket/job.hpp>
 #include <billhook/ticket/notes.hpp>
 
 namespace billhook::agent {

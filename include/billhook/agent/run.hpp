@@ -9,6 +9,7 @@ inline Json run_once(const Job& job, const Choice& choice) {
   const auto worktree = worktree::require(job);
   check_engine(choice, worktree.path);
   worktree.git().require_identity();
+  if (job.project.config.sandbox.enabled) worktree::require_sandbox();
   try {
     return worktree::keep(job.project, worktree,
                           [&](const sys::Keeper& keeper) { return Runner(job, worktree, choice, keeper).run(); });

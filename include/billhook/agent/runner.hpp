@@ -4,6 +4,7 @@
 #include <billhook/agent/meter.hpp>
 #include <billhook/agent/prompt.hpp>
 #include <billhook/worktree/base.hpp>
+#include <billhook/worktree/sandbox.hpp>
 
 namespace billhook::agent {
 
@@ -79,8 +80,24 @@ class Runner {
       request.session_usd = run.charged + (run.session == request.session ? request.session_usd : Money{});
       request.session = run.session;
     }
-    request.inbox = meter_->run().log.string() + ".inbox";
+    request.inbox = run_dir() / "inbox";
     return request;
+  }
+
+  /// The part of the state folder that a sandboxed agent sees.
+  fs::path run_dir() const { return project_.state / "runs" / keeper_.mark(); }
+
+  /// The engine's command line. If that is in the sandbox, the way to Billhook's commands is opened too.
+  Strings engine_line(sys::Env env) const {
+    fs::create_directories(run_dir());
+    const auto& agent = choice_.agent;
+    auto argv = worktree::confine(
+        project_, worktree_,
+        {agent.engine, {choice_.engine, agent.command.empty() ? agent.engine : agent.command.front()}, run_dir()},
+        {choice_.engine});
+    env[sys::mark_variable] = keeper_.mark();
+    if (project_.config.sandbox.enabled) worktree::open_socket(worktree_, run_dir(), env);
+    return argv;
   }
 
   /// What git writes in a reflog for the agent's commits.
@@ -99,10 +116,10 @@ class Runner {
     const auto tick =
         std::min({Duration(5s), project_.config.lease / 4, std::max<Duration>(choice_.agent.idle / 4, 50ms)});
     const auto ending =
-        keeper_.run({{choice_.engine}, worktree_.path, env, input.get(), -1, errors_.get()},
+        keeper_.run({engine_line(env), worktree_.path, env, input.get(), -1, errors_.get()},
                     {deadline_ - now(), SIGINT, 8s, [&](const std::string& line) { return on_line(line); },
                      [&] { return on_tick(); }, tick});
-    fs::remove(inbox_);
+    fs::remove_all(run_dir());
     return ending;
   }
 

@@ -3,9 +3,10 @@
 #include <getopt.h>
 #include <unistd.h>
 #include <billhook/cli/describe.hpp>
+#include <billhook/sys/relay.hpp>
 #include <billhook/sys/wrap.hpp>
 #include <billhook/ticket/job.hpp>
-#include <billhook/worktree/worktrees.hpp>
+#include <billhook/worktree/sandbox.hpp>
 
 namespace billhook {
 namespace detail {
@@ -64,6 +65,8 @@ inline void parse_options(Call& call, int argc, char** argv) {
     const auto& given = found >= first_long_option ? options.at(static_cast<std::size_t>(found - first_long_option))
                                                    : *std::ranges::find(options, found, &Option::letter);
     try {
+      if ((given.argument == "DIR" || given.argument == "FILE") && !sys::env(worktree::relayed_variable).empty())
+        fail("a path cannot be given from inside the sandbox; leave it out");
       std::visit([](auto* target) { assign(*target, optarg); }, given.target);
     } catch (const Trouble& error) {
       fail("--{}: {}", given.name, error.what());
@@ -137,6 +140,9 @@ Call::Call(const Command& declared, int argc, char** argv) : command(declared) {
 
 Project& Call::project() {
   if (project_) return *project_;
+  if (!sys::env(worktree::sandbox_variable).empty())
+    fail("this command cannot be used inside the sandbox; an agent has {}",
+         fmt::join(worktree::relayed_commands, ", "));
   project_ = std::make_unique<Project>(fs::current_path());
   if (!command.in_run && enclosing_run(*project_))
     fail("an agent cannot do this from inside its run; leave it to the pipeline or a person");
@@ -172,6 +178,12 @@ int run_command(const Command& command, int argc, char** argv, const std::functi
   int status = exit_trouble;
   try {
     detail::prepare_process();
+    if (const auto socket = sys::env(worktree::socket_variable);
+        !socket.empty() && contains(worktree::relayed_commands, command.name)) {
+      Strings line(argv, argv + argc);
+      line.front() = command.name;
+      return sys::call_relay(socket, line);
+    }
     Call call(command, argc, argv);
     status = work(call);
     call.out.flush();
@@ -189,9 +201,11 @@ int run_command(const Command& command, int argc, char** argv, const std::functi
   return status;
 }
 
-int run_script(const Command& command, int argc, char** argv) {
+int run_script(const Command& command, int argc, char** argv, const std::function<sys::Env(Project&)>& variables) {
   return run_command(command, argc, argv, [&](Call& call) -> int {
     ::setenv("BILLHOOK_MAIN", call.project().repo.main.c_str(), 1);
+    for (const auto& [name, value] : variables ? variables(call.project()) : sys::Env{})
+      ::setenv(name.c_str(), value.value_or("").c_str(), 1);
     for (const auto& option : all_options(command)) {
       auto name = fmt::format("opt_{}", option.name);
       std::ranges::replace(name, '-', '_');

@@ -90,7 +90,8 @@ class Call {
 int run_command(const Command& command, int argc, char** argv, const std::function<int(Call&)>& work);
 
 /// The `main` of a command that is share/scripts/NAME. The script gets the operands, and each option as $opt_NAME.
-int run_script(const Command& command, int argc, char** argv);
+/// `variables` gives it what it needs of the configuration.
+int run_script(const Command& command, int argc, char** argv, const std::function<sys::Env(Project&)>& variables = {});
 
 /// The options that every command or stage has, after its own.
 Options all_options(const Command& command);

@@ -5,7 +5,7 @@
 #include <billhook/cli/board.hpp>
 #include <billhook/cli/input.hpp>
 #include <billhook/job/aside.hpp>
-#include <billhook/ticket/pause.hpp>
+#include <billhook/ticket/filter.hpp>
 
 namespace billhook {
 
@@ -16,6 +16,7 @@ struct EachOptions {
   std::string from;
   bool shared = false;
   bool repeat = false;
+  bool batch = false;
   bool wait = false;
 
   /// Those that `billhook run` has too.
@@ -61,7 +62,7 @@ class Each {
  private:
   bool may_start() const { return sys::interrupts() == 0 && now() < until_; }
   bool at_limit() const { return options_.limit && std::ssize(started_) >= *options_.limit; }
-  bool has_room() const { return std::ssize(pool_.turns()) < jobs_; }
+  bool has_room() const { return pool_.pipelines() < jobs_; }
 
   /// Waits for something to happen, and deals with it. Says whether `fd` has input.
   bool tend(int fd = -1, Duration patience = 1s) {
@@ -154,15 +155,41 @@ class Each {
         started_, [&](const auto& entry) { return ticket::load(project_, entry.first).status() == Status::ready; });
   }
 
+  bool is_running(const TicketId& id) const {
+    return std::ranges::find(pool_.turns(), id, &job::Turn::id) != pool_.turns().end();
+  }
+
+  bool batches(const Input::Item& item) const {
+    return options_.batch && pipeline_.empty() && job::lands_in_batches(project_, text_of(item.record, "role"));
+  }
+
+  /// The tickets that can land together with `first`.
+  std::vector<Ticket> waiting_to_land(const TicketId& first) {
+    constexpr std::size_t most = 31;  // With the first, the batch of share/flows/land.
+    std::vector<Ticket> found;
+    ticket::poll(project_, {.role = "land"}, [&](const Ticket& ticket) {
+      if (ticket.id != first && !aside_.holds(ticket.id, ticket.rev, now()) &&
+          (!options_.limit || started_.contains(ticket.id)))
+        found.push_back(ticket);
+      return found.size() < most;
+    });
+    return found;
+  }
+
   /// False if the clone has no slot free.
   bool start(const Input::Item& item, const std::string& pipeline) {
     const auto spent = ticket::find(project_, item.id).value_or(Ticket{}).spent;
+    const auto others = pipeline.empty() && batches(item) ? waiting_to_land(item.id) : std::vector<Ticket>{};
     try {
       progress_at_[item.id] = aside_.progress();
       if (!pool_.start(item.id, item.record, ticket::ask_of(item.record, item.named, call_.force), pipeline,
-                       options_.shared ? options_.jobs.value_or(1) : std::optional<std::int64_t>()))
+                       options_.shared ? options_.jobs.value_or(1) : std::optional<std::int64_t>(), others))
         return false;
       started_.emplace(item.id, spent);
+      for (const auto& other : others) {
+        progress_at_[other.id] = aside_.progress();
+        if (is_running(other.id)) started_.emplace(other.id, other.spent);
+      }
     } catch (const Halt& halt) {
       refused(item, halt);
     } catch (const Trouble& error) {
@@ -235,7 +262,8 @@ class Each {
     idle_reason_.clear();
     auto pipe = sys::make_pipe();
     const auto errors = sys::memory_file();
-    const auto pid = sys::start({.argv = sys::shell(options_.from), .out = pipe.write.get(), .err = errors.get()});
+    const auto pid =
+        sys::start({.argv = sys::shell(options_.from), .out = pipe.write.get(), .err = errors.get(), .trusted = true});
     pipe.write.close();
     Input input(pipe.read.get(), Input::wait_or_interrupt);
     bool offered = false;
@@ -258,8 +286,11 @@ class Each {
   /// False when nothing more can start.
   bool consider(const Input::Item& item) {
     const auto halt = halt_of(item.record);
-    const bool running = std::ranges::any_of(pool_.turns(), [&](const auto& turn) { return turn.id == item.id; });
-    if (running || aside_.holds(item.id, number_of(item.record, "rev"), now())) return true;
+    // While one batch lands, the next gathers.
+    const bool gathers = batches(item) && std::ranges::any_of(pool_.turns(), [](const auto& turn) {
+                           return text_of(turn.record, "role") == "land";
+                         });
+    if (gathers || is_running(item.id) || aside_.holds(item.id, number_of(item.record, "rev"), now())) return true;
     auto why = halt && (halt->kind == Kind::skip || halt->kind == Kind::later) ? halt->message : closed_to(item);
     if (why.empty() && !halt) why = agent_pause(item);
     if (!why.empty()) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <list>
 #include <billhook/cli/input.hpp>
 #include <billhook/cli/stage.hpp>
 #include <billhook/land/intent.hpp>
@@ -19,10 +20,17 @@ class Passage {
     job_.ask = ticket::ask_of(job_.record, item.named, stage.call.force);
   }
 
+  /// Gets what the stage needs, and returns the job if the stage is to be called.
+  const Job* start() {
+    passing_ = halted() && !stage_.settles;
+    if (!passing_) attempt([&] { begin(); });
+    return passing_ || halt_ ? nullptr : &job_;
+  }
+
   /// When this returns, all is stored, and this process is no longer the holder.
-  void run(const Work& work) {
-    if (halted() && !stage_.settles) return;
-    attempt(work);
+  void finish(const Work& work) {
+    if (passing_) return;
+    if (!halt_) attempt([&] { value_ = work(job_); });
     if (entered_) leave();
     lock_.reset();
     update_record();
@@ -43,10 +51,9 @@ class Passage {
   bool troubled() const { return halt_ && halt_->is(trouble); }
 
  private:
-  void attempt(const Work& work) {
+  void attempt(const std::function<void()>& step) {
     try {
-      begin();
-      value_ = work(job_);
+      step();
     } catch (const Halt& halt) {
       stop(halt);
     } catch (const sys::BrokenPipe&) {
@@ -87,6 +94,8 @@ class Passage {
       if (const auto stored = job_.ticket.result("halt"); stage_.settles && !job_.inside && !stored.is_null())
         job_.record["halt"] = stored;
     }
+    if (!stage_.lifts.empty() && text_of(member(job_.record, "halt"), "code") == stage_.lifts)
+      job_.record.erase("halt");
     if (command_.needs == Needs::worktree && entered_ && !job_.inside) lock_ = worktree::lock(project_, id_);
   }
 
@@ -175,32 +184,48 @@ class Passage {
   Json value_;
   std::optional<Halt> halt_;  ///< This stage's own.
   std::optional<sys::Lock> lock_;
+  bool passing_ = false;  ///< The record came halted, and goes on untouched.
   bool admitted_ = false;
   bool entered_ = false;  ///< This process became the holder.
   bool took_free_claim_ = false;
 };
 
-/// Runs one record through the stage and prints it. Returns the exit status that it calls for.
-inline int pass(const Stage& stage, const Work& work, Input::Item item) {
-  Passage passage(stage, std::move(item));
-  passage.run(work);
+/// Runs a batch of records through the stage and prints them. Returns the exit status that they call for.
+inline int pass(const Stage& stage, const Work& work, std::vector<Input::Item> items) {
+  std::list<Passage> passages;
+  std::vector<const Job*> jobs;
+  for (auto& item : items) {
+    if (const auto* job = passages.emplace_back(stage, std::move(item)).start()) jobs.push_back(job);
+  }
+  if (stage.together) stage.together(jobs);
+  for (auto& passage : passages) passage.finish(work);
+  int status = exit_ok;
   try {
-    if (sys::interrupts() > 0) passage.give_up();
-    if (stage.prints) stage.call.out.put(passage.record());
-    stage.call.out.flush();
+    for (; !passages.empty(); passages.pop_front()) {
+      auto& passage = passages.front();
+      if (sys::interrupts() > 0) passage.give_up();
+      if (stage.prints) stage.call.out.put(passage.record());
+      stage.call.out.flush();
+      status =
+          std::max({status, passage.troubled() ? exit_trouble : exit_ok, passage.halted() ? exit_halted : exit_ok});
+    }
   } catch (const Trouble&) {
-    passage.give_up();
+    for (auto& passage : passages) passage.give_up();
     throw;
   }
-  if (passage.troubled()) return exit_trouble;
-  return passage.halted() ? exit_halted : exit_ok;
+  return status;
 }
 
 inline int record_loop(const Stage& stage, const Work& work) {
   sys::catch_interrupts();
   std::optional<int> worst;
+  std::vector<Input::Item> batch;
+  const auto flush = [&] {
+    if (!batch.empty()) worst = std::max(worst.value_or(exit_ok), pass(stage, work, std::exchange(batch, {})));
+  };
   const auto take = [&](Input::Item item) {
-    worst = std::max(worst.value_or(exit_ok), pass(stage, work, std::move(item)));
+    batch.push_back(std::move(item));
+    if (batch.size() >= stage.batch) flush();
   };
   if (stage.records) {
     for (const auto& record : *stage.records) take({id_from(record.at("id")), record});
@@ -210,6 +235,7 @@ inline int record_loop(const Stage& stage, const Work& work) {
     for (std::optional<Input::Item> item; sys::interrupts() == 0 && (item = input.next());) take(std::move(*item));
     if (input.had_bad_line()) worst = exit_trouble;
   }
+  flush();
   sys::stop_if_interrupted();
   return worst.value_or(exit_halted);
 }

@@ -18,7 +18,12 @@ struct Stage {
   bool lands = false;          ///< A ticket that is done will do, if this pipeline holds it.
   bool prints = true;          ///< Otherwise stdout is the stage's own.
   bool reloads = false;        ///< The stage edits the ticket, so the store's text replaces the record's.
+  std::string_view lifts;      ///< A halt of this code is taken off the record before the stage sees it.
   std::optional<std::vector<Json>> records;  ///< Instead of operands and stdin.
+
+  /// Records are taken this many at a time. `together` sees the jobs of a batch before the stage is called for each.
+  std::size_t batch = 1;
+  std::function<void(const std::vector<const Job*>&)> together;
 };
 
 using Work = std::function<Json(const Job&)>;

@@ -25,6 +25,7 @@ struct TicketOptions {
         {0, "effort", "LEVEL", "how hard its model thinks, in the CLI's own words", &fields.effort},
         {0, "usd", "USD", "its lifetime cap, instead of budget.ticket", &fields.usd},
         {0, "check", "COMMAND", "a test of its own, run after the gate's", &fields.check},
+        {0, "scope", "PATTERN", "the paths that it may change, written as in .gitignore", &fields.scope},
         {0, "base", "BRANCH", "the branch that it starts from and lands on", &fields.base},
         {0, "from", "BRANCH", "start with the commits of an existing branch", &fields.from},
         {0, "on", "ID", "stack it on that ticket's branch", &on},

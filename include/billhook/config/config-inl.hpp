@@ -91,6 +91,52 @@ inline void read_role(Table& table, Role& role) {
   table.field("flow", role.flow);
 }
 
+inline void read_gate(Table& table, Gate& gate) {
+  table.field("run", gate.run, [&] { std::erase_if(gate.run, [](const auto& step) { return trim(step).empty(); }); });
+  table.field("report", gate.report);
+  table.field("timeout", gate.timeout);
+  table.field("rerun", gate.rerun);
+  table.field("slots", gate.slots);
+  table.field("prove", gate.prove);
+  std::vector<Step> steps;
+  const auto read_step = [&](Table& inner) {
+    auto& step = steps.emplace_back();
+    inner.field("name", step.name);
+    inner.field("run", step.run, [&] {
+      if (trim(step.run).empty()) fail("give a command");
+    });
+    inner.field("paths", step.paths);
+    inner.field("report", step.report);
+    inner.require({"run"});
+  };
+  if (table.list("step", read_step)) gate.named = steps;
+}
+
+inline void read_guard(Table& table, Guard& guard) {
+  table.field("protect", guard.protect);
+  table.field("allow", guard.allow);
+  table.field("off", guard.off, [&] {
+    for (auto& check : guard.off) check = guard_checks.at(parse_name<std::size_t>(check, guard_checks, "a check"));
+  });
+  table.field("max_files", guard.max_files);
+  table.field("max_lines", guard.max_lines);
+  table.field("max_file_bytes", guard.max_file_bytes);
+  table.field("run", guard.run);
+}
+
+/// `sandbox = true`, or a table, which means the same and has the details.
+inline void read_sandbox(Table& top, Sandbox& sandbox) {
+  if (!top.has_section("sandbox")) return top.field("sandbox", sandbox.enabled);
+  top.section("sandbox", [&](Table& table) {
+    sandbox.enabled = true;
+    table.field("enabled", sandbox.enabled);
+    table.field("network", sandbox.network);
+    table.field("agent_network", sandbox.agent_network);
+    table.field("readable", sandbox.readable);
+    table.field("writable", sandbox.writable);
+  });
+}
+
 inline void read_hooks(Table& table, Config& config) {
   table.field("timeout", config.hook_timeout);
   table.field("any", config.hooks["any"]);
@@ -107,10 +153,24 @@ inline void read_top(Table& top, Config& config) {
     if (config.lease < 1s) fail("give a second or more");
   });
   top.section("worktree", [&](Table& table) { read_worktree(table, config.worktree); });
-  top.section("gate", [&](Table& table) {
-    table.field("run", config.gate.run,
-                [&] { std::erase_if(config.gate.run, [](const auto& step) { return trim(step).empty(); }); });
-    table.field("timeout", config.gate.timeout);
+  top.section("gate", [&](Table& table) { read_gate(table, config.gate); });
+  top.section("guard", [&](Table& table) { read_guard(table, config.guard); });
+  top.section("land", [&](Table& table) {
+    std::string method;
+    table.field("method", method,
+                [&] { config.land.method = parse_name<Land::Method>(method, Land::method_names, "a way to land"); });
+    table.field("push", config.land.push);
+  });
+  top.section("secrets", [&](Table& table) {
+    table.field("withhold", config.secrets.withhold);
+    table.field("mask", config.secrets.mask);
+  });
+  read_sandbox(top, config.sandbox);
+  top.section("release", [&](Table& table) {
+    table.field("prefix", config.release.prefix, [&] {
+      if (!is_safe_name(config.release.prefix + "1")) fail("give the start of a tag's name, like \"v\"");
+    });
+    table.field("deploy", config.release.deploy);
   });
   top.section("budget", [&](Table& table) {
     table.field("run", config.budget.run);

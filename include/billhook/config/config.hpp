@@ -21,9 +21,76 @@ struct Worktree {
   bool fetch = true;
 };
 
+struct Step {
+  std::string name;
+  std::string run;
+  Strings paths;       ///< It runs only when one of these changes; empty for always.
+  std::string report;  ///< A JUnit XML or TAP file that it writes.
+};
+
 struct Gate {
   Strings run;
+  std::vector<Step> named;
+  std::string report;
   Duration timeout = 30min;
+  std::int64_t rerun = 0;
+  std::int64_t slots = 0;  ///< 0: no limit.
+  Strings prove;           ///< The labels of tickets whose check must fail on the base.
+
+  /// Those of `run`, then the named ones.
+  std::vector<Step> steps() const {
+    std::vector<Step> all;
+    all.reserve(run.size() + named.size());
+    for (const auto& command : run) all.push_back({.run = command, .report = report});
+    all.insert(all.end(), named.begin(), named.end());
+    return all;
+  }
+
+  /// Differs whenever the steps do.
+  std::string signature() const {
+    std::string text;
+    for (const auto& step : steps()) text += step.run + "\n";
+    return text;
+  }
+};
+
+struct Guard {
+  Strings protect;
+  Strings allow;  ///< Paths in which nothing is a finding.
+  Strings off;    ///< Checks that are not made.
+  std::optional<std::int64_t> max_files;
+  std::optional<std::int64_t> max_lines;
+  std::int64_t max_file_bytes = 10'000'000;
+  std::string run;
+};
+constexpr auto guard_checks =
+    std::to_array<std::string_view>({"protected", "scope", "secret", "conflict", "tests", "size", "link", "command"});
+
+struct Land {
+  enum class Method : std::uint8_t { rebase, squash, merge };
+  static constexpr std::array<std::string_view, 3> method_names{"rebase", "squash", "merge"};
+
+  Method method = Method::rebase;
+  bool push = false;
+};
+
+/// Names of environment variables, beyond those that are always treated so.
+struct Secrets {
+  Strings withhold;
+  Strings mask;
+};
+
+struct Sandbox {
+  bool enabled = false;
+  bool network = true;
+  std::optional<bool> agent_network;
+  Strings readable;
+  Strings writable;
+};
+
+struct Release {
+  std::string prefix = "v";
+  std::string deploy;
 };
 
 /// Caps on what was spent in the last hour, 24 hours and 30 days.
@@ -94,6 +161,11 @@ struct Config {
   Duration lease = 1h;
   Worktree worktree;
   Gate gate;
+  Guard guard;
+  Land land;
+  Secrets secrets;
+  Sandbox sandbox;
+  Release release;
   Budget budget;
   Queue queue;
   Keep keep;

@@ -44,6 +44,20 @@ class Table {
     if (inner != nullptr) read(*inner, file_, full(key), fill);
   }
 
+  bool has_section(const std::string& key) const { return source_[key].is_table(); }
+
+  /// Calls `fill(table)` for each [[KEY]], in order. Says whether the key is there.
+  bool list(const std::string& key, const auto& fill) {
+    const toml::array* items = nullptr;
+    with(key, [&](const toml::node& node) {
+      if (!node.is_array_of_tables()) fail("give each a heading in double brackets, [[{}]]", full(key));
+      items = node.as_array();
+    });
+    if (items == nullptr) return false;
+    for (const auto& item : *items) read(as_table(item), file_, full(key), fill);
+    return true;
+  }
+
   /// Calls `fill(name, table)` for each [KEY.NAME].
   void sections(const std::string& key, const auto& fill) {
     section(key, [&](Table& outer) {

@@ -1,6 +1,7 @@
 #pragma once
 #include <set>
 #include <billhook/git/git.hpp>
+#include <billhook/sys/secrets.hpp>
 
 namespace billhook::git {
 namespace detail {
@@ -43,7 +44,7 @@ Git Git::with(const std::string& variable, std::string value) const {
 }
 
 sys::Spawn Git::spawn(const Strings& args) const {
-  sys::Spawn spawn{.argv = {"git"}, .dir = dir_, .env = env_};
+  sys::Spawn spawn{.argv = {"git"}, .dir = dir_, .env = env_, .trusted = trusted_};
   spawn.argv.insert(spawn.argv.end(), args.begin(), args.end());
   return spawn;
 }
@@ -76,6 +77,15 @@ sys::Output Git::attempt_write(Strings args, std::string_view input, std::option
 
 std::string Git::write(const Strings& args, std::string_view input) const {
   return detail::chomp(detail::checked(attempt_write(args, input), args));
+}
+
+sys::Output Git::attempt_remote(Strings args, Duration timeout) const {
+  if (sys::has_withheld()) args.insert(args.begin(), {"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"});
+  auto git = *this;
+  git.trusted_ = true;
+  auto output = git.attempt_write(args, {}, timeout);
+  output.err = sys::masked(output.err);
+  return output;
 }
 
 std::string Git::config(const std::string& key) const { return detail::chomp(attempt({"config", "--get", key}).out); }

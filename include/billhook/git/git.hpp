@@ -32,6 +32,11 @@ class Git {
   sys::Output attempt_write(Strings args, std::string_view input = {}, std::optional<Duration> timeout = {}) const;
   std::string write(const Strings& args, std::string_view input = {}) const;
 
+  /// For fetch and push. Only these get the secrets, which a credential helper may need; and when there are any, no
+  /// hook
+  /// or monitor runs with them, since an agent may have put it there.
+  sys::Output attempt_remote(Strings args, Duration timeout) const;
+
   /// Empty when it is not set.
   std::string config(const std::string& key) const;
   bool config_flag(const std::string& key) const;
@@ -49,6 +54,7 @@ class Git {
  private:
   fs::path dir_;
   sys::Env env_;
+  bool trusted_ = false;
 };
 
 /// One path that differs between two trees. A rename is a deletion and an addition.

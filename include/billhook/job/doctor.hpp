@@ -3,6 +3,7 @@
 #include <unistd.h>
 #include <billhook/agent/choose.hpp>
 #include <billhook/worktree/base.hpp>
+#include <billhook/worktree/sandbox.hpp>
 
 namespace billhook::job {
 
@@ -70,9 +71,11 @@ inline std::string look_at_agents(Project& project, const sys::Env& env) {
 /// Only each command's first word can be checked without running it.
 inline std::string look_at_gate(Project& project) {
   const auto& config = project.config;
-  if (config.gate.run.empty())
+  const auto steps = split(config.gate.signature(), '\n');
+  if (steps.empty())
     throw Caution("there is no gate, so nothing can land tested; set gate.run in billhook.toml, or run billhook init");
-  auto commands = config.gate.run;
+  Strings commands;
+  std::ranges::transform(config.gate.steps(), std::back_inserter(commands), &config::Step::run);
   commands.push_back(config.worktree.setup);
   for (const auto& command : commands) {
     if (!sys::capture({.argv = {"/bin/sh", "-n", "-c", command}}).exit.ok())
@@ -85,7 +88,7 @@ inline std::string look_at_gate(Project& project) {
       throw Caution(fmt::format("{} is not there, unless set-up makes it; check with wt-cut and gate-run", *program));
     fail("'{}' is not found; install it, or correct billhook.toml", *program);
   }
-  return fmt::to_string(fmt::join(config.gate.run, "; "));
+  return fmt::to_string(fmt::join(steps, "; "));
 }
 
 inline std::string look_at_disk(Project& project) {
@@ -154,6 +157,12 @@ inline std::vector<Finding> examine(const std::function<Project&()>& open) {
   }));
   findings.push_back(examine("agent", [&] { return look_at_agents(project, {}); }));
   findings.push_back(examine("gate", [&] { return look_at_gate(project); }));
+  if (project.config.sandbox.enabled) {
+    findings.push_back(examine("sandbox", [] {
+      worktree::require_sandbox();
+      return "bubblewrap runs";
+    }));
+  }
   findings.push_back(examine("disk", [&] { return look_at_disk(project); }));
   findings.push_back(examine("cron", [&] { return look_as_cron(project); }));
   return findings;

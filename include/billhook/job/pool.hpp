@@ -17,6 +17,11 @@ inline std::string flow_of(const Project& project, const std::string& role) {
   return shell_quote((sys::share_dir() / "flows" / (role == "land" ? "land" : "dev")).native());
 }
 
+/// A flow of the user's own is given one record at a time.
+inline bool lands_in_batches(const Project& project, const std::string& role) {
+  return role == "land" && project.config.role(role).flow.empty();
+}
+
 /// A ticket's time in a pipeline.
 struct Turn {
   TicketId id;
@@ -25,7 +30,7 @@ struct Turn {
   Json record;  ///< As it went in; once the turn is over, as it came out.
   Time started = now();
   pid_t pid = 0;
-  sys::Fd output;
+  std::shared_ptr<sys::Fd> output;
 };
 
 /// This process holds each ticket's claim while its pipeline runs. The pipelines stay in its process group, so killing
@@ -34,49 +39,72 @@ class Pool {
  public:
   Pool(Project& project, int errors) : project_(project), errors_(errors) {}
 
-  /// How many tickets all the job-each processes of this clone are running.
+  /// How many pipelines all the job-each processes of this clone are running. Tickets that land together are in one.
   std::int64_t busy_in_clone() const {
-    return std::ranges::count_if(ticket::claimed(project_), [](const Ticket& ticket) {
-      return ticket.hold == Hold::live && ticket.claim && !ticket.claim->supervisor.empty();
-    });
+    std::set<std::string> pipelines;
+    for (const auto& ticket : ticket::claimed(project_)) {
+      const auto supervisor = ticket.claim.value_or(Claim{}).supervisor;
+      if (ticket.hold == Hold::live && !supervisor.empty())
+        pipelines.insert(lands_in_batches(project_, ticket.role) ? supervisor.text : ticket.id.text);
+    }
+    return std::ssize(pipelines);
   }
 
-  /// Claims the ticket and starts `pipeline`, or if that is empty its role's flow. False if `clone_limit` tickets are
-  /// running in the clone already; halts if the claim is not to be had.
+  /// Claims the ticket and starts `pipeline`, or if that is empty its role's flow. False if `clone_limit` pipelines are
+  /// running in the clone already; halts if the claim is not to be had. Each of `others` that can be claimed goes
+  /// along.
   bool start(const TicketId& id, Json record, const ticket::Ask& ask, const std::string& pipeline,
-             std::optional<std::int64_t> clone_limit) {
-    Turn turn{id};
-    sys::Spawn spawn{.env = {{"BILLHOOK_JOB", id.text}}, .err = errors_, .own_session = false};
+             std::optional<std::int64_t> clone_limit, const std::vector<Ticket>& others = {}) {
+    std::list<Turn> begun;
+    std::string command;
     auto asked = ask;
     asked.closed_ok = land::recover(project_, id);
     project_.transact([&] {
       if (clone_limit && busy_in_clone() >= *clone_limit) return;
-      auto ticket = ticket::load(project_, id);
-      land::halt_if_landing(project_, id);
-      turn.token = ticket::claim(project_, ticket, asked, ticket::Holder::supervisor, true);
-      spawn.argv = sys::shell("trap '' INT\n" + (pipeline.empty() ? flow_of(project_, ticket.role) : pipeline));
-      ticket = ticket::load(project_, id);
-      turn.rev = ticket.rev;
-      refresh(record, ticket, turn.token);
+      begun.push_back(claim(id, std::move(record), asked));
+      command = pipeline.empty() ? flow_of(project_, text_of(begun.front().record, "role")) : pipeline;
+      for (const auto& other : others) {
+        try {
+          begun.push_back(claim(other.id, Json::object(), {.rev = other.rev}));
+        } catch (const Halt&) {  // NOLINT(bugprone-empty-catch): another run has it.
+        }
+      }
     });
-    if (turn.token.empty()) return false;
-    const auto input = sys::memory_file(dump(record) + "\n");
-    turn.record = std::move(record);
-    turn.output = sys::memory_file();
-    spawn.in = input.get();
-    spawn.out = turn.output.get();
-    if (pipeline.empty()) spawn.dir = project_.repo.main;
-    turn.pid = sys::start(spawn);
-    turns_.push_back(std::move(turn));
+    if (begun.empty()) return false;
+    std::string records;
+    for (const auto& turn : begun) records += dump(turn.record) + "\n";
+    const auto input = sys::memory_file(records);
+    const auto output = std::make_shared<sys::Fd>(sys::memory_file());
+    const auto pid = sys::start({.argv = sys::shell("trap '' INT\n" + command),
+                                 .dir = pipeline.empty() ? project_.repo.main : "",
+                                 .env = {{"BILLHOOK_JOB", id.text}},
+                                 .in = input.get(),
+                                 .out = output->get(),
+                                 .err = errors_,
+                                 .own_session = false,
+                                 .trusted = true});
+    for (auto& turn : begun) {
+      turn.pid = pid;
+      turn.output = output;
+    }
+    turns_.splice(turns_.end(), begun);
     return true;
+  }
+
+  std::int64_t pipelines() const {
+    std::set<pid_t> pids;
+    for (const auto& turn : turns_) pids.insert(turn.pid);
+    return std::ssize(pids);
   }
 
   /// The turns that have ended since the last call, each settled.
   std::list<Turn> reap() {
     std::list<Turn> ended;
+    std::map<pid_t, std::optional<sys::Exit>> exits;
     for (auto turn = turns_.begin(); turn != turns_.end();) {
       const auto current = turn++;
-      if (const auto exit = sys::reap(current->pid)) {
+      if (!exits.contains(current->pid)) exits[current->pid] = sys::reap(current->pid);
+      if (const auto exit = exits[current->pid]) {
         finish(*current, *exit);
         ended.splice(ended.end(), turns_, current);
       }
@@ -88,7 +116,8 @@ class Pool {
   /// Tells every stage to stop. Each lets its keeper and its git commands end properly.
   void stop() {
     stopping_ = true;
-    for (const auto& turn : turns_) {
+    for (std::set<pid_t> told; const auto& turn : turns_) {
+      if (!told.insert(turn.pid).second) continue;
       for (const auto pid : sys::descendants(turn.pid)) {
         if (::getsid(pid) == ::getsid(0)) ::kill(pid, SIGTERM);
       }
@@ -99,6 +128,14 @@ class Pool {
   const std::list<Turn>& turns() const { return turns_; }
 
  private:
+  Turn claim(const TicketId& id, Json record, const ticket::Ask& ask) {
+    land::halt_if_landing(project_, id);
+    const auto token = ticket::claim(project_, ticket::load(project_, id), ask, ticket::Holder::supervisor, true);
+    const auto ticket = ticket::load(project_, id);
+    refresh(record, ticket, token);
+    return {id, token, ticket.rev, std::move(record)};
+  }
+
   void renew() {
     renewed_ = now();
     for (const auto& turn : turns_)
@@ -107,7 +144,7 @@ class Pool {
   }
 
   static std::optional<Json> returned(const Turn& turn) {
-    const auto text = sys::read_from_start(turn.output.get());
+    const auto text = sys::read_from_start(turn.output->get());
     std::optional<Json> record;
     auto reader = RecordReader::of(text);
     while (auto item = reader.next()) {

@@ -3,14 +3,17 @@
 #include <billhook/git/status.hpp>
 #include <billhook/land/intent.hpp>
 #include <billhook/ticket/admit.hpp>
+#include <billhook/worktree/checkout.hpp>
 
 namespace billhook::land {
 namespace detail {
 
 inline std::vector<Intent> intents(Project& project) {
   std::vector<Intent> found;
-  auto rows = project.db.query("SELECT ticket, base, checkout, old, new, head, gated, at FROM intents");
-  for (Intent i; rows.read(i.ticket, i.base, i.checkout, i.old_tip, i.new_tip, i.head, i.gated, i.at);)
+  auto rows = project.db.query(
+      "SELECT ticket, base, checkout, old, new, head, gated, at, own_from, own_to, pushed FROM intents");
+  for (Intent i; rows.read(i.ticket, i.base, i.checkout, i.old_tip, i.new_tip, i.head, i.gated, i.at, i.own_from,
+                           i.own_to, i.pushed);)
     found.push_back(i);
   return found;
 }
@@ -69,8 +72,19 @@ fs::path lock_file(const Project& project, const std::string& base) {
 }
 
 void declare(Project& project, const Intent& i) {
-  project.db.run("INSERT INTO intents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", i.ticket, i.base, i.checkout, i.old_tip,
-                 i.new_tip, i.head, i.gated, i.at);
+  project.db.run("INSERT INTO intents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)", i.ticket, i.base,
+                 i.checkout, i.old_tip, i.new_tip, i.head, i.gated, i.at, i.own_from, i.own_to, i.pushed);
+}
+
+std::optional<Sha> fetch_base(const Project& project, const std::string& base) {
+  const auto registry = worktree::lock_registry(project);
+  // A pattern, since a plain name that the remote lacks would fail the fetch.
+  const auto fetched = project.git.attempt_remote(
+      {"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin",
+       fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", base)},
+      5min);
+  if (!fetched.exit.ok()) throw Halt(push_failed, fmt::format("origin cannot be reached: {}", git::complaint(fetched)));
+  return project.git.resolve("refs/remotes/origin/" + base);
 }
 
 void halt_if_landing(Project& project, const TicketId& id) {
@@ -81,8 +95,13 @@ void halt_if_landing(Project& project, const TicketId& id) {
 bool conclude(Project& project, const Intent& intent, bool died) {
   if (died) detail::remove_dead_locks(project, intent);
   const auto tip = project.git.resolve(git::branch_ref(intent.base));
-  const bool landed = tip && project.git.is_ancestor(intent.new_tip, *tip);
-  if (died && !landed) detail::repair_checkout(intent);
+  const auto has_it = [&](const std::optional<Sha>& commit) {
+    return commit && project.git.is_ancestor(intent.new_tip, *commit);
+  };
+  const bool landed =
+      has_it(tip) || (intent.pushed && (has_it(project.git.resolve("refs/remotes/origin/" + intent.base)) ||
+                                        (died && has_it(fetch_base(project, intent.base)))));
+  if (died && !has_it(tip)) detail::repair_checkout(intent);
   project.transact([&] {
     project.db.run("DELETE FROM intents WHERE ticket = ?1", intent.ticket);
     if (!landed) return;

@@ -9,6 +9,8 @@
 
 namespace billhook::land {
 
+constexpr HaltCode push_failed{"push-failed", Kind::later, "the remote could not be reached, or refused"};
+
 struct Intent {
   TicketId ticket;
   std::string base;
@@ -18,14 +20,27 @@ struct Intent {
   Sha head;  ///< The tip of the ticket's branch.
   bool gated = false;
   Time at = now();
+  Sha own_from;  ///< The ticket's own part of what lands, which may be a whole batch.
+  Sha own_to;
+  bool pushed = false;  ///< It lands on the remote's branch, which the local one then follows if it can.
 
   Json result() const {
-    return {{"base", base}, {"sha", new_tip}, {"old", or_null(old_tip.text)}, {"head", head}, {"gated", gated}};
+    return {{"base", base},
+            {"sha", new_tip},
+            {"old", or_null(old_tip.text)},
+            {"head", head},
+            {"gated", gated},
+            {"from", or_null(own_from.text)},
+            {"to", or_null(own_to.text)},
+            {"pushed", pushed}};
   }
 };
 
 /// The lock that one landing on `base` at a time holds.
 fs::path lock_file(const Project& project, const std::string& base);
+
+/// Fetches the remote's `base`, and returns its tip; nothing if the remote has no such branch.
+std::optional<Sha> fetch_base(const Project& project, const std::string& base);
 
 /// Call in a transaction.
 void declare(Project& project, const Intent& intent);

@@ -1,6 +1,6 @@
 #pragma once
 // One change that is a ticket in each of several repositories.
-#include <billhook/gate/gate.hpp>
+#include <billhook/gate/steps.hpp>
 #include <billhook/worktree/base.hpp>
 
 namespace billhook::land {
@@ -57,11 +57,11 @@ inline bool has_passed(Project& project, const TicketId& id) {
   const auto checkout = worktree::find(project, id);
   const auto head = checkout ? project.git.resolve(checkout->ref()) : std::nullopt;
   if (!head) return false;
-  const auto commands = gate::commands_for(project, *ticket);
-  const bool offered = ticket->stored == Status::review || ticket->role == "land";
-  return commands.empty()
-             ? offered
-             : gate::receipt(project, project.git.tree_of(*head), commands, gate::Place::worktree).has_value();
+  if (!gate::exists(project, *ticket)) return ticket->stored == Status::review || ticket->role == "land";
+  const auto span = worktree::span_of(project, id);
+  return gate::receipt(project, project.git.tree_of(*head), gate::steps_for(project, {&*ticket}, span.fork, span.head),
+                       gate::Place::worktree)
+      .has_value();
 }
 
 /// Halts until every ticket that this one is linked with, directly or through others, has passed.

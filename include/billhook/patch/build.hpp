@@ -81,18 +81,20 @@ inline std::vector<Sha> linear_commits(const git::Git& git, const worktree::Span
   return commits;
 }
 
-/// All of `span` as one commit on its fork point, by the author of its tip.
-inline Sha squash(const git::Git& git, const worktree::Span& span, const std::string& title, bool sign) {
-  const auto author = git.line({"diff-tree", "-s", "--always", "--format=%an%n%ae%n%aI", span.head.text});
-  const auto name_end = author.find('\n');
-  const auto as_author = git.with("GIT_AUTHOR_NAME", author.substr(0, name_end))
-                             .with("GIT_AUTHOR_EMAIL", author.substr(name_end + 1, author.rfind('\n') - name_end - 1))
-                             .with("GIT_AUTHOR_DATE", author.substr(author.rfind('\n') + 1));
-  const auto message = fmt::format("{}\n\nBillhook-Ticket: {}\n", title, span.worktree.ticket);
-  if (!sign) return git::scratch_commit(as_author, git.tree_of(span.head), {span.fork}, message);
-  return {as_author.write({"commit-tree", git.config_flag("commit.gpgSign") ? "-S" : "--no-gpg-sign", "-p",
-                           span.fork.text, span.head.text + "^{tree}"},
-                          message)};
+inline std::string trailer_of(const TicketId& id) { return fmt::format("Billhook-Ticket: {}", id); }
+
+/// git, committing in the name of the author of `commit`.
+inline git::Git as_author_of(const git::Git& git, const Sha& commit) {
+  const auto field = [&](const char* format) { return git.line({"diff-tree", "-s", "--always", format, commit.text}); };
+  return git.with("GIT_AUTHOR_NAME", field("--format=%an"))
+      .with("GIT_AUTHOR_EMAIL", field("--format=%ae"))
+      .with("GIT_AUTHOR_DATE", field("--format=%aI"));
+}
+
+/// All of `span` as one commit on its fork point, by the author of its tip. It is not signed.
+inline Sha squash(const git::Git& git, const worktree::Span& span, const std::string& title) {
+  return git::scratch_commit(as_author_of(git, span.head), git.tree_of(span.head), {span.fork},
+                             fmt::format("{}\n\n{}\n", title, trailer_of(span.worktree.ticket)));
 }
 
 /// Writes the job's change to the state folder, as one mail or as one for each commit, and says what it holds.
@@ -104,7 +106,7 @@ inline Json build(const Job& job, bool series) {
     throw Halt(worktree::no_change,
                fmt::format("its branch does not differ from the base; commit its work with wt-commit {}", job.id()));
   auto commits = linear_commits(git, span);
-  if (commits.empty() || (commits.size() > 1 && !series)) commits = {squash(git, span, job.title(), false)};
+  if (commits.empty() || (commits.size() > 1 && !series)) commits = {squash(git, span, job.title())};
   if (commits.size() > 1)
     std::erase_if(commits, [&](const Sha& commit) { return git::changes(git, {commit.text + "^"}, commit).empty(); });
 

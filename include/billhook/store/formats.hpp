@@ -17,7 +17,7 @@ CREATE TABLE tickets (
   handoffs INT NOT NULL DEFAULT 0, writer TEXT NOT NULL DEFAULT '', parent TEXT NOT NULL, key TEXT UNIQUE,
   agent TEXT NOT NULL, model TEXT NOT NULL, cap BIGINT, spent BIGINT NOT NULL DEFAULT 0, own_check TEXT NOT NULL,
   base TEXT NOT NULL, start TEXT NOT NULL, reason TEXT NOT NULL, next TEXT NOT NULL DEFAULT '',
-  effort TEXT NOT NULL, results TEXT NOT NULL DEFAULT '{}', created BIGINT NOT NULL, updated BIGINT NOT NULL);
+  effort TEXT NOT NULL, scope TEXT NOT NULL, results TEXT NOT NULL DEFAULT '{}', created BIGINT NOT NULL, updated BIGINT NOT NULL);
 CREATE INDEX tickets_in_order ON tickets (status, open_blockers, priority, position, defer);
 CREATE TABLE labels (ticket TEXT, label TEXT, PRIMARY KEY (ticket, label)) WITHOUT ROWID;
 CREATE TABLE blockers (ticket TEXT, blocker TEXT, PRIMARY KEY (ticket, blocker)) WITHOUT ROWID;
@@ -56,7 +56,10 @@ CREATE TABLE receipts (
   PRIMARY KEY (tree, commands, place)) WITHOUT ROWID;
 CREATE TABLE intents (
   ticket TEXT PRIMARY KEY, base TEXT NOT NULL, checkout TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
-  head TEXT NOT NULL, gated INT NOT NULL, at BIGINT NOT NULL) WITHOUT ROWID;
+  head TEXT NOT NULL, gated INT NOT NULL, at BIGINT NOT NULL, own_from TEXT NOT NULL, own_to TEXT NOT NULL,
+  pushed INT NOT NULL) WITHOUT ROWID;
+CREATE TABLE failures (base_sha TEXT, ticket TEXT, PRIMARY KEY (base_sha, ticket)) WITHOUT ROWID;
+CREATE TABLE red_bases (sha TEXT PRIMARY KEY, commands TEXT NOT NULL, at BIGINT NOT NULL, log TEXT NOT NULL) WITHOUT ROWID;
 )sql"};
 
 }  // namespace billhook::store

@@ -3,6 +3,7 @@
 #include <billhook/store/formats.hpp>
 #include <billhook/store/project.hpp>
 #include <billhook/sys/keeper.hpp>
+#include <billhook/sys/secrets.hpp>
 
 namespace billhook {
 
@@ -11,7 +12,9 @@ Project::Project(const fs::path& dir)
       config(config::load(repo.main)),
       git(repo.main),
       state(repo.common / "billhook"),
-      db(state / "store.sqlite", store::formats) {}
+      db(state / "store.sqlite", store::formats) {
+  sys::declare_secrets(config.secrets.withhold, config.secrets.mask);
+}
 
 Json event_record(std::int64_t seq, Time at, std::string_view event, const TicketId& ticket, Json data) {
   data.update({{"seq", seq}, {"at", at}, {"event", event}, {"id", or_null(ticket.text)}});

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <billhook/core/halt.hpp>
 #include <billhook/sys/process.hpp>
+#include <billhook/sys/secrets.hpp>
 #include <billhook/sys/signal.hpp>
 
 namespace billhook::sys {
@@ -94,6 +95,7 @@ pid_t start(const Spawn& spawn) {
                            static_cast<short>(POSIX_SPAWN_SETSIGDEF | (spawn.own_session ? POSIX_SPAWN_SETSID : 0)));
 
   auto changes = spawn.env;
+  for (const auto& name : spawn.trusted ? Strings{} : withheld()) changes.try_emplace(name);
   if (!spawn.dir.empty()) changes["PWD"] = spawn.dir;
   const auto entries = detail::environment(changes);
   pid_t pid = 0;

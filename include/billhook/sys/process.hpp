@@ -20,6 +20,7 @@ struct Spawn {
   int err = -1;
   bool own_session = true;  ///< Away from the terminal: it cannot prompt, and ^C does not reach it.
   std::vector<int> more;    ///< Its descriptors 3, 4 and so on. Each must be above those.
+  bool trusted = false;     ///< It is the operator's own, and gets the secrets that other programs do not.
 };
 
 struct Exit {

@@ -32,9 +32,12 @@ inline Exit wait_in_place(pid_t pid, const std::function<void()>& meanwhile = []
 
 /// Runs `argv` on this process's own streams, and returns its status.
 inline int run_in_place(const Strings& argv) {
-  return wait_in_place(
-             start(
-                 {.argv = argv, .in = STDIN_FILENO, .out = STDOUT_FILENO, .err = STDERR_FILENO, .own_session = false}))
+  return wait_in_place(start({.argv = argv,
+                              .in = STDIN_FILENO,
+                              .out = STDOUT_FILENO,
+                              .err = STDERR_FILENO,
+                              .own_session = false,
+                              .trusted = true}))
       .status();
 }
 

@@ -27,6 +27,7 @@ struct Fields {
   Strings after;
   bool draft = false;
   std::optional<std::string> effort;
+  Strings scope;
 };
 
 namespace detail {
@@ -110,6 +111,10 @@ inline void apply(const Fields& fields, Ticket& ticket, const config::Config& co
   if (fields.agent) ticket.agent = or_none(*fields.agent);
   if (fields.model) ticket.model = or_none(*fields.model);
   if (fields.effort) ticket.effort = or_none(*fields.effort);
+  if (!fields.scope.empty()) ticket.scope.clear();
+  for (const auto& pattern : fields.scope) {
+    if (!is_none(pattern)) ticket.scope.push_back(checked_line(pattern, max_title_bytes, "scope"));
+  }
   if (fields.usd) ticket.cap = is_none(*fields.usd) ? std::nullopt : std::optional(parse_money(*fields.usd));
   if (fields.check) ticket.check = checked_text(or_none(*fields.check), max_title_bytes, "check");
   if (fields.base) ticket.base = checked_branch(or_none(*fields.base));

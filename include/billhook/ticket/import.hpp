@@ -54,7 +54,8 @@ inline Fields from_own(const Json& record, Draft& draft) {
                 list(record, "labels"),
                 list(record, "after"),
                 member(record, "draft") == true,
-                field(use, "effort")};
+                field(use, "effort"),
+                list(record, "scope")};
   const auto status = lower(trim(fields.status.value_or("")));
   if (status.empty() || status == "open" || status == "todo") fields.status.reset();
   if (status == "closed") fields.status = "done";

@@ -29,14 +29,15 @@ std::string owner_name() {
 
 void Job::write(const std::function<void()>& work) const {
   project.transact([&] {
-    if (project.db.run("UPDATE claims SET until = ?3 WHERE ticket = ?1 AND token = ?2", id(), token(),
-                       now() + project.config.lease) == 0)
+    if (!is_about_base() && project.db.run("UPDATE claims SET until = ?3 WHERE ticket = ?1 AND token = ?2", id(),
+                                           token(), now() + project.config.lease) == 0)
       throw Halt(ticket::claim_lost);
     work();
   });
 }
 
 void Job::keep_alive() const {
+  if (is_about_base()) return;
   const auto until = project.db.one<Time>("SELECT until FROM claims WHERE ticket = ?1 AND token = ?2", id(), token());
   if (!until || *until < now() + project.config.lease * 9 / 10) write([] {});
 }

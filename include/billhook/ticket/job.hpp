@@ -23,6 +23,10 @@ struct Job {
   Ticket ticket;    ///< As it was when the job began.
   std::optional<EnclosingRun> inside;
 
+  /// A job that concerns the base alone. No ticket can have its id, and it needs no claim.
+  static Job about_base(Project& project) { return {project, {}, {}, {.id = {".base"}}}; }
+  bool is_about_base() const { return id().text == ".base"; }
+
   const TicketId& id() const { return ticket.id; }
   const Token& token() const { return ask.token; }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <billhook/sys/secrets.hpp>
 #include <billhook/ticket/notes.hpp>
 
 namespace billhook::ticket {
@@ -18,8 +19,9 @@ std::string evidence_of(const Halt& halt) {
 void add_note(Project& project, const TicketId& id, const Note& note) {
   if (note.text.size() > max_note_bytes) fail("the note is over 1 MiB; attach it as a file");
   project.db.run("INSERT INTO notes (ticket, at, kind, author, text, attachment) VALUES (?1, ?2, ?3, ?4, ?5, ?6)", id,
-                 note.at, note.kind, note.author, valid_utf8(note.text), note.attachment);
-  if (note.kind != "evidence") project.log("note", id, {{"author", note.author}, {"text", clip(note.text, 200)}});
+                 note.at, note.kind, note.author, valid_utf8(sys::masked(note.text)), note.attachment);
+  if (note.kind != "evidence")
+    project.log("note", id, {{"author", note.author}, {"text", clip(sys::masked(note.text), 200)}});
 }
 
 std::vector<Note> notes(Project& project, const TicketId& id) {

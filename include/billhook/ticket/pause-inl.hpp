@@ -18,7 +18,7 @@ std::string pause_scope(const config::Config& config, const Strings& roles, cons
   if (roles.size() + (agent.empty() ? 0 : 1) > 1) fail("give one role or one agent; repeat the command for more");
   if (!agent.empty()) return "agent:" + agent;
   if (roles.empty()) return "all";
-  config.role(roles.front());
+  if (roles.front() != "release") config.role(roles.front());
   return "role:" + roles.front();
 }
 

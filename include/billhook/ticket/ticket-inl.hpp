@@ -34,6 +34,7 @@ Json to_record(const Ticket& ticket) {
                                   {"next", &ticket.next}}) {
     if (!text->empty()) record[key] = *text;
   }
+  if (!ticket.scope.empty()) record["scope"] = ticket.scope;
   if (ticket.key) record["key"] = *ticket.key;
   if (ticket.defer) record["defer"] = *ticket.defer;
   if (ticket.cap) record["usd"] = *ticket.cap;

@@ -53,6 +53,7 @@ struct Ticket {
   std::optional<Money> cap;
   Money spent;
   std::string check;
+  Strings scope;  ///< The paths that it may change; empty for all.
   std::string base;
   std::string start;           ///< A branch whose commits it starts with.
   std::string reason;          ///< Why it needs a person,

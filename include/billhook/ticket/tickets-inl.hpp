@@ -6,7 +6,7 @@ namespace detail {
 
 constexpr std::string_view select_tickets = R"sql(
   SELECT id, seq, rev, title, body, status, role, priority, position, defer, open_blockers, attempts, max_attempts,
-         handoffs, writer, parent, key, agent, model, cap, spent, own_check, base, start, reason, next, results, created, updated, effort,
+         handoffs, writer, parent, key, agent, model, cap, spent, own_check, base, start, reason, next, results, created, updated, effort, scope,
          (SELECT group_concat(label, char(10)) FROM labels l WHERE l.ticket = id),
          (SELECT group_concat(blocker, char(10)) FROM blockers b WHERE b.ticket = id),
          token, owner, until, kept, supervisor, worker, keeper
@@ -21,14 +21,17 @@ std::vector<Ticket> select(Project& project, std::string_view where, const auto&
     std::string status;
     std::string after;
     std::string labels;
+    std::string scope;
     if (!rows.read(t.id, t.seq, t.rev, t.title, t.body, status, t.role, t.priority, t.position, t.defer,
                    t.open_blockers, t.attempts, t.max_attempts, t.handoffs, t.writer, t.parent, t.key, t.agent, t.model,
                    t.cap, t.spent, t.check, t.base, t.start, t.reason, t.next, t.results, t.created, t.updated,
-                   t.effort, labels, after, c.token, c.owner, c.until, c.kept, c.supervisor, c.worker, c.keeper)) {
+                   t.effort, scope, labels, after, c.token, c.owner, c.until, c.kept, c.supervisor, c.worker,
+                   c.keeper)) {
       return found;
     }
     t.stored = parse_status(status);
     t.labels = split(labels, '\n');
+    t.scope = split(scope, '\n');
     for (auto& id : split(after, '\n')) t.after.push_back({std::move(id)});
     if (!c.token.empty()) {
       t.hold = hold_of(c, now());
@@ -127,10 +130,11 @@ std::map<Status, std::int64_t> census(Project& project) {
 void insert(Project& project, const Ticket& t) {
   project.db.run(R"sql(
     INSERT INTO tickets (seq, id, rev, title, body, status, role, priority, position, defer, open_blockers, parent, key, agent, model,
-                         cap, own_check, base, start, reason, next, created, updated, effort)
-    VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6, ?7, ?1, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?20, ?21))sql",
+                         cap, own_check, base, start, reason, next, created, updated, effort, scope)
+    VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6, ?7, ?1, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?20, ?21, ?22))sql",
                  t.seq, t.id, t.title, t.body, to_string(t.stored), t.role, t.priority, t.defer, t.open_blockers,
-                 t.parent, t.key, t.agent, t.model, t.cap, t.check, t.base, t.start, t.reason, t.next, now(), t.effort);
+                 t.parent, t.key, t.agent, t.model, t.cap, t.check, t.base, t.start, t.reason, t.next, now(), t.effort,
+                 terminated(t.scope, '\n'));
   for (const auto& label : t.labels) project.db.run("INSERT INTO labels VALUES (?1, ?2)", t.id, label);
   for (const auto& blocker : t.after) project.db.run("INSERT INTO blockers VALUES (?1, ?2)", t.id, blocker);
   project.log("added", t.id, {{"title", t.title}});
@@ -139,10 +143,11 @@ void insert(Project& project, const Ticket& t) {
 void update(Project& project, const Ticket& t) {
   project.db.run(R"sql(
     UPDATE tickets SET title = ?2, body = ?3, priority = ?4, position = ?5, defer = ?6, attempts = ?7, max_attempts = ?8, handoffs = ?9,
-                       parent = ?10, key = ?11, agent = ?12, model = ?13, cap = ?14, own_check = ?15, base = ?16, start = ?17, updated = ?18, effort = ?19
+                       parent = ?10, key = ?11, agent = ?12, model = ?13, cap = ?14, own_check = ?15, base = ?16, start = ?17, updated = ?18, effort = ?19, scope = ?20
     WHERE id = ?1)sql",
                  t.id, t.title, t.body, t.priority, t.position, t.defer, t.attempts, t.max_attempts, t.handoffs,
-                 t.parent, t.key, t.agent, t.model, t.cap, t.check, t.base, t.start, now(), t.effort);
+                 t.parent, t.key, t.agent, t.model, t.cap, t.check, t.base, t.start, now(), t.effort,
+                 terminated(t.scope, '\n'));
 }
 
 void move(Project& project, const Ticket& ticket, const Move& to) {

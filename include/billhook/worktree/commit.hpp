@@ -1,4 +1,5 @@
 #pragma once
+#include <billhook/sys/secrets.hpp>
 #include <billhook/worktree/base.hpp>
 #include <billhook/worktree/salvage.hpp>
 
@@ -85,7 +86,7 @@ inline void commit_index(const Job& job, const Worktree& worktree, const std::st
                                    job.project.config.worktree.timeout);
   if (made.exit.ok()) return;
   worktree.git().require_identity();
-  sys::write_file(log, made.out + made.err);
+  sys::write_file(log, sys::masked(made.out + made.err));
   if (made.err.find("failed to write commit object") != std::string::npos &&
       worktree.git().config_flag("commit.gpgSign")) {
     throw Halt(sign_failed, fmt::format("the commit could not be signed ({}); make the key usable with nobody there",

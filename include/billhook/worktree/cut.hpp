@@ -2,6 +2,7 @@
 #include <billhook/worktree/checkout.hpp>
 #include <billhook/worktree/furnish.hpp>
 #include <billhook/worktree/plan.hpp>
+#include <billhook/worktree/red.hpp>
 #include <billhook/worktree/stack.hpp>
 #include <billhook/worktree/warnings.hpp>
 
@@ -26,6 +27,7 @@ class Cutter {
     fetch();
     auto plan = choose_plan(facts());
     refuse(plan);
+    if (!job_.ask.force) halt_if_base_red(project_, job_.ticket, worktree_.base, tip_.has_value());
     if (plan == Plan::reuse) {
       Made made(project_, worktree_);
       copy_in(project_, worktree_, made);
@@ -56,7 +58,7 @@ class Cutter {
       if (!branch.empty()) args.push_back(fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", branch));
     }
     const auto registry = lock_registry(project_);
-    if (const auto fetched = project_.git.attempt_write(args, {}, 1min); !fetched.exit.ok()) {
+    if (const auto fetched = project_.git.attempt_remote(args, 1min); !fetched.exit.ok()) {
       sys::say(fmt::format("{}: going on without fetching origin: {}", job_.id(), git::complaint(fetched)));
     }
   }

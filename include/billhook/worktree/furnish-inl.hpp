@@ -51,7 +51,7 @@ inline void fill_submodules(const Job& job, const Worktree& worktree) {
   const auto log = job.project.new_log(job.id(), "setup.log");
   const auto update = [&] {
     const auto exit = run(job, worktree, "GIT_TERMINAL_PROMPT=0 git submodule update --init --recursive --force", log,
-                          job.project.config.worktree.timeout);
+                          job.project.config.worktree.timeout, false);
     return exit && exit->ok();
   };
   if (update()) return;

@@ -1,6 +1,7 @@
 #pragma once
 // Tickets that are based on another ticket's branch.
 #include <billhook/worktree/base.hpp>
+#include <billhook/worktree/red.hpp>
 #include <billhook/worktree/salvage.hpp>
 
 namespace billhook::worktree {
@@ -40,9 +41,10 @@ inline void halt_if_below_unstarted(Project& project, const std::string& base, c
   }
 }
 
-/// Moves a stacked worktree onto what the ticket below has become. One with uncommitted work, or a conflict, stays put.
+/// Moves a worktree onto what its base has become, if it is stacked or was cut from a base that was red. One with
+/// uncommitted work, or a conflict, stays put.
 inline void follow_below(Project& project, Worktree& worktree) {
-  if (!ticket_below(project, worktree.base)) return;
+  if (!ticket_below(project, worktree.base) && !was_red(project, worktree.base_sha)) return;
   const auto base = effective_base(project, worktree.base);
   const auto tip = base_tip(project, base);
   if (!tip || (*tip == worktree.base_sha && base == worktree.base)) return;

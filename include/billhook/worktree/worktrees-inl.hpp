@@ -1,5 +1,6 @@
 #pragma once
-#include <billhook/worktree/worktrees.hpp>
+#include <billhook/sys/secrets.hpp>
+#include <billhook/worktree/sandbox.hpp>
 
 namespace billhook::worktree {
 namespace detail {
@@ -22,6 +23,30 @@ inline fs::path lock_file(const Project& project, const TicketId& id) {
   return project.lock_file("worktree-" + id.text);
 }
 inline fs::path marks_dir(const Project& project, const std::string& name) { return project.state / "keepers" / name; }
+
+class CappedLog {
+ public:
+  explicit CappedLog(int fd) : fd_(fd) {}
+
+  bool add(const std::string& line) {
+    constexpr std::size_t end_bytes = 65536;
+    (end_ += sys::masked(line)) += '\n';
+    if (written_ < max_output_bytes) {
+      written_ += std::ssize(end_);
+      sys::write_all(fd_, std::exchange(end_, {}));
+    } else if (end_.size() > 2 * end_bytes) {
+      end_.replace(0, end_.size() - end_bytes, "[some output is left out]\n");
+    }
+    return true;
+  }
+
+  void finish() const { sys::write_all(fd_, end_); }
+
+ private:
+  int fd_;
+  std::int64_t written_ = 0;
+  std::string end_;
+};
 
 }  // namespace detail
 
@@ -127,18 +152,24 @@ Json keep(Project& project, const Worktree& worktree, const std::function<Json(c
 }
 
 std::optional<sys::Exit> run(const Job& job, const Worktree& worktree, const std::string& command, const fs::path& log,
-                             Duration timeout) {
+                             Duration timeout, bool confined) {
+  auto argv = sys::shell("exec 2>&1; " + command);
+  if (confined) argv = confine(job.project, worktree, {}, argv);
   const auto out = sys::open_file(log, O_WRONLY | O_CREAT | O_APPEND);
-  sys::write_all(out.get(), fmt::format("$ {}\n", command));
+  sys::write_all(out.get(), sys::masked(fmt::format("$ {}\n", command)));
   sys::progress(fmt::format("{}: {}", job.id(), command));
   const auto status = keep(job.project, worktree, [&](const sys::Keeper& keeper) -> Json {
     const auto renew = [&] {
       job.keep_alive();
       return true;
     };
-    const auto ending = keeper.run(
-        {sys::shell(command), worktree.path, environment(job.project, worktree), -1, out.get(), out.get()},
-        {.timeout = timeout, .on_tick = renew, .tick = std::min<Duration>(2s, job.project.config.lease / 4)});
+    detail::CappedLog capped(out.get());
+    const auto ending = keeper.run({argv, worktree.path, environment(job.project, worktree), -1, -1, out.get()},
+                                   {.timeout = timeout,
+                                    .on_line = [&](const std::string& line) { return capped.add(line); },
+                                    .on_tick = renew,
+                                    .tick = std::min<Duration>(2s, job.project.config.lease / 4)});
+    capped.finish();
     if (ending.cause == sys::Ending::Cause::interrupt) throw Halt(interrupted);
     return ending.cause == sys::Ending::Cause::timeout ? Json() : Json(ending.exit.status());
   });

@@ -58,9 +58,12 @@ sys::Env environment(const Project& project, const Worktree& worktree);
 /// `sys::keep` for work in `worktree`. The keeper may use the store.
 Json keep(Project& project, const Worktree& worktree, const std::function<Json(const sys::Keeper&)>& work);
 
+/// A log takes this much of a command's output, and then only its end.
+constexpr std::int64_t max_output_bytes = std::int64_t{64} << 20U;
+
 /// Runs a shell command there under a keeper that renews the job's lease, adding its output to `log`. Nothing means
 /// that it ran past `timeout`. Halts when it is interrupted or the claim is lost.
 std::optional<sys::Exit> run(const Job& job, const Worktree& worktree, const std::string& command, const fs::path& log,
-                             Duration timeout);
+                             Duration timeout, bool confined = true);
 
 }  // namespace billhook::worktree

@@ -8,7 +8,7 @@
 #include <billhook/sys/lock.hpp>
 #include <billhook/sys/process.hpp>
 
-namespace billhook::job {
+namespace billhook::sys {
 
 class Slot {
  public:
@@ -16,10 +16,11 @@ class Slot {
   explicit Slot(const std::string& name) : dir_(folder(name)), place_(join()) {}
 
   /// False if it was interrupted, or `deadline` came first.
-  bool wait(std::int64_t slots, Time deadline) const {
-    for (bool told = false; ahead() >= slots; sys::doze(std::min<Duration>(50ms, deadline - now()))) {
-      if (now() >= deadline || sys::interrupts() > 0) return false;
-      if (!std::exchange(told, true)) sys::progress("waiting for a slot");
+  bool wait(std::int64_t slots, Time deadline, const std::function<void()>& meanwhile = [] {}) const {
+    for (bool told = false; ahead() >= slots; doze(std::min<Duration>(50ms, deadline - now()))) {
+      if (now() >= deadline || interrupts() > 0) return false;
+      if (!std::exchange(told, true)) progress("waiting for a slot");
+      meanwhile();
     }
     return true;
   }
@@ -28,8 +29,8 @@ class Slot {
   /// Not under XDG_RUNTIME_DIR or TMPDIR, which cron and a terminal would not agree on.
   static fs::path folder(const std::string& name) {
     if (!is_safe_name(name)) fail("'{}' cannot name a queue; use letters, digits and ._-", clip(name, 40));
-    if (const auto own = sys::env("BILLHOOK_SLOTS"); !own.empty()) return fs::path(own) / name;
-    return sys::private_folder(fmt::format("/tmp/billhook-slots-{}", ::geteuid())) / name;
+    if (const auto own = env("BILLHOOK_SLOTS"); !own.empty()) return fs::path(own) / name;
+    return private_folder(fmt::format("/tmp/billhook-slots-{}", ::geteuid())) / name;
   }
 
   std::vector<std::int64_t> numbers() const {
@@ -42,26 +43,26 @@ class Slot {
 
   fs::path file(std::int64_t number) const { return dir_ / std::to_string(number); }
 
-  sys::Lock join() {
-    const auto door = sys::Lock::wait(dir_ / "door");
+  Lock join() {
+    const auto door = Lock::wait(dir_ / "door");
     for (const auto number : numbers()) {
-      if (sys::Lock::held(file(number))) {
+      if (Lock::held(file(number))) {
         number_ = std::max(number_, number + 1);
       } else {
         fs::remove(file(number));
       }
     }
-    return sys::Lock::wait(file(number_));
+    return Lock::wait(file(number_));
   }
 
   std::int64_t ahead() const {
-    return std::ranges::count_if(
-        numbers(), [&](std::int64_t number) { return number < number_ && sys::Lock::held(file(number)); });
+    return std::ranges::count_if(numbers(),
+                                 [&](std::int64_t number) { return number < number_ && Lock::held(file(number)); });
   }
 
   fs::path dir_;
   std::int64_t number_ = 0;
-  sys::Lock place_;
+  Lock place_;
 };
 
-}  // namespace billhook::job
+}  // namespace billhook::sys

@@ -1,0 +1,1 @@
+#include <billhook/patch/guard-inl.hpp>

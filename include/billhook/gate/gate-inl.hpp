@@ -1,0 +1,133 @@
+#pragma once
+#include <billhook/gate/gate.hpp>
+#include <billhook/gate/report.hpp>
+#include <billhook/sys/slot.hpp>
+#include <billhook/worktree/survey.hpp>
+
+namespace billhook::gate {
+namespace detail {
+
+class Sitting {
+ public:
+  Sitting(const Job& job, const worktree::Worktree& checkout, const Sha& tree, Place place)
+      : job_(job),
+        config_(job.project.config.gate),
+        checkout_(checkout),
+        place_(place),
+        log_(job.project.new_log(job.id(), "gate.log")),
+        result_{{"passed", false}, {"tree", tree}, {"log", log_}, {"steps", Json::array()}} {}
+
+  /// A step that fails and then passes on a rerun is flaky: that is recorded, and it counts as a pass.
+  void run(const config::Step& step) {
+    const auto name = step.name.empty() ? clip(first_line(step.run), 80) : step.name;
+    for (std::int64_t reruns = 0;; ++reruns) {
+      const auto began = now();
+      const auto offset = sys::present(log_) ? static_cast<std::int64_t>(fs::file_size(log_)) : 0;
+      const auto exit = worktree::run(job_, checkout_, step.run, log_, deadline_ - now());
+      if (exit && exit->ok()) return note_pass(name, reruns > 0);
+      result_["failed"] = name;
+      result_["own_check"] = step.name == own_check;
+      const auto what = step.name.empty() ? name : fmt::format("{} ({})", name, clip(first_line(step.run), 80));
+      if (!exit)
+        throw halt(timed_out,
+                   fmt::format("{} ran past gate.timeout ({}); see {}", what, to_string(config_.timeout), log_));
+      if (exit->code == 126 || exit->code == 127) not_run(what, *exit);
+      if (reruns < config_.rerun) continue;
+      const auto diagnosis = diagnose(log_, offset, report_of(step, began));
+      sys::write_all(sys::open_file(log_, O_WRONLY | O_APPEND).get(), diagnosis.text());
+      if (!diagnosis.failures.empty()) result_["tests"] = diagnosis.names();
+      throw halt(
+          failed,
+          fmt::format("{}{} {}{}; see {}", what, place_ == Place::landing ? " (on the base plus the change)" : "",
+                      exit->text(), diagnosis.failures.empty() ? "" : ", failing " + some_of(diagnosis.names()), log_));
+    }
+  }
+
+  Json passed() {
+    for (const char* key : {"failed", "own_check"}) result_.erase(key);
+    result_["passed"] = true;
+    return result_;
+  }
+
+  const fs::path& log() const { return log_; }
+
+ private:
+  Halt halt(const HaltCode& code, std::string message) const {
+    return Halt(code, std::move(message)).with_log(log_).with_result(result_);
+  }
+
+  [[noreturn]] void not_run(const std::string& what, sys::Exit exit) {
+    result_["passed"] = nullptr;
+    const auto said = split(sys::read_tail(log_, 1000), '\n');
+    throw halt(absent, fmt::format("the gate did not run ({}); install its program, or correct gate.run",
+                                   said.empty() ? what + " " + exit.text() : clip(said.back(), 160)));
+  }
+
+  void note_pass(const std::string& name, bool flaky) {
+    result_["steps"].push_back(name);
+    if (!flaky) return;
+    result_["flaky"].push_back(name);
+    sys::say(fmt::format("{}: {} is flaky: it failed, and then passed; see {}", job_.id(), name, log_));
+    job_.write([&] {
+      job_.project.log("flaky", job_.is_about_base() ? TicketId{} : job_.id(), {{"step", name}, {"log", log_}});
+    });
+  }
+
+  /// Only a report that this very run wrote, and that no link has put elsewhere.
+  fs::path report_of(const config::Step& step, Time began) const {
+    auto file = (checkout_.path / step.report).lexically_normal();
+    std::error_code none;
+    return !step.report.empty() && fs::canonical(file, none) == file && sys::modified(file) >= began - 1s ? file : "";
+  }
+
+  const Job& job_;
+  const config::Gate& config_;
+  const worktree::Worktree& checkout_;
+  Place place_;
+  fs::path log_;
+  Json result_;
+  Time deadline_ = now() + config_.timeout;
+};
+
+}  // namespace detail
+
+Json run(const Job& job, const worktree::Worktree& checkout, const Sha& tree, const Steps& steps, Place place) {
+  auto& project = job.project;
+  std::optional<sys::Slot> slot;
+  if (project.config.gate.slots > 0 &&
+      !slot.emplace("gate").wait(project.config.gate.slots, Time::max(), [&] { job.keep_alive(); }))
+    throw Halt(interrupted);
+  job.write([&] {
+    project.db.run("DELETE FROM receipts WHERE tree = ?1 AND commands = ?2 AND place = ?3", tree, key_of(steps),
+                   name_of(place));
+  });
+  detail::Sitting sitting(job, checkout, tree, place);
+  if (steps.empty()) sys::write_file(sitting.log(), "No step's paths are changed.\n");
+  for (const auto& step : steps) sitting.run(step);
+  job.write([&] {
+    project.db.run("INSERT INTO receipts VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING", tree, key_of(steps),
+                   name_of(place), now(), sitting.log());
+  });
+  return sitting.passed();
+}
+
+Json run_in_worktree(const Job& job, const worktree::Worktree& checkout, const Sha& tree, const Steps& steps) {
+  auto& project = job.project;
+  const auto note_litter = [&] {
+    if (!worktree::own_git_dir(project, checkout.path)) return;
+    worktree::Made made(project, checkout);
+    const auto litter = worktree::survey(project, checkout).changed;
+    for (const auto& path : litter) made.add(path, worktree::Made::Origin::gate);
+    if (!litter.empty()) job.write([&] { made.save(project, job.id()); });
+  };
+  try {
+    auto result = run(job, checkout, tree, steps, Place::worktree);
+    note_litter();
+    return result;
+  } catch (const Halt&) {
+    note_litter();
+    throw;
+  }
+}
+
+}  // namespace billhook::gate

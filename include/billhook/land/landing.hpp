@@ -1,0 +1,214 @@
+#pragma once
+// Landing some tickets on one base: rebase, guard and gate them, declare the intents, move the base once, mark them
+// done.
+#include <billhook/land/move.hpp>
+#include <billhook/land/push.hpp>
+#include <billhook/land/queue.hpp>
+#include <billhook/land/replay.hpp>
+#include <billhook/land/verdict.hpp>
+
+namespace billhook::land {
+
+constexpr HaltCode base_moved{"base-moved", Kind::later, "the base kept moving while the gate ran"};
+
+/// A ticket on its way to the base. It ends with a result or a halt.
+struct Candidate {
+  const Job* job;
+  worktree::Span span;
+  Json result;
+  std::optional<Halt> halt;
+
+  bool is_open() const { return result.is_null() && !halt; }
+};
+
+/// The commit to land on: the base, or the remote's newer one if a ticket was cut from that.
+inline Sha landing_ground(const Project& project, const std::string& base, const Sha& local,
+                          const std::vector<Sha>& forks) {
+  if (!local.empty() &&
+      std::ranges::all_of(forks, [&](const Sha& fork) { return project.git.is_ancestor(fork, local); }))
+    return local;
+  if (const auto tip = worktree::base_tip(project, base)) return *tip;
+  fail("the base branch '{}' does not exist; create it again", base);
+}
+
+class Landing {
+ public:
+  Landing(Project& project, const std::string& base, config::Land::Method method, std::vector<Candidate*> candidates)
+      : project_(project),
+        method_(method),
+        open_(std::move(candidates)),
+        bench_(project, base, [&] { keep_alive(); }) {}
+
+  /// Leaves no candidate open, unless it throws.
+  void run() {
+    for (auto* candidate : open_) {
+      if (must_prove(*candidate->job))
+        settle(*candidate, [&] { prove(*candidate->job, bench_, candidate->span.fork); });
+    }
+    for (int tries = 0; tries < 5; ++tries) {
+      std::erase_if(open_, [](const Candidate* candidate) { return !candidate->is_open(); });
+      if (open_.empty() || attempt()) return;
+    }
+    throw Halt(base_moved, fmt::format("{} kept moving while the gate ran; try again", base()));
+  }
+
+ private:
+  const std::string& base() const { return bench_.base(); }
+
+  /// Runs `work`, and makes a halt the candidate's own unless it is an interrupt.
+  static bool settle(Candidate& candidate, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const Halt& halt) {
+      if (halt.is(interrupted)) throw;
+      candidate.halt = halt;
+    }
+    return !candidate.halt;
+  }
+
+  void keep_alive() {
+    for (auto* candidate : open_) {
+      if (candidate->is_open()) settle(*candidate, [&] { candidate->job->keep_alive(); });
+    }
+  }
+
+  /// False if it is all to be done again, since the base moved or a ticket was taken away.
+  bool attempt() {
+    worktree::halt_if_base_busy(project_, base());
+    const auto local = project_.git.resolve(git::branch_ref(base())).value_or(Sha{});
+    const auto remote = project_.config.land.push ? fetch_base(project_, base()) : std::nullopt;
+    std::vector<Sha> forks;
+    for (const auto* candidate : open_) forks.push_back(candidate->span.fork);
+    ground_ = remote && (local.empty() || !project_.git.is_ancestor(*remote, local))
+                  ? *remote
+                  : landing_ground(project_, base(), local, forks);
+    conflicts_.clear();
+    const auto accepted = select<Sha>(open_.size(), ground_,
+                                      {std::bind_front(&Landing::apply, this), std::bind_front(&Landing::passes, this),
+                                       std::bind_front(&Landing::blame, this)});
+    sys::stop_if_interrupted();
+    if (!accepted.empty() && !deliver(accepted, local, remote.value_or(Sha{}))) return false;
+    for (const auto& [candidate, files] : conflicts_)
+      candidate->halt = lay_out_conflict(*candidate->job, candidate->span, base(),
+                                         accepted.empty() ? ground_ : accepted.back().after, files);
+    return true;
+  }
+
+  std::optional<Sha> apply(std::size_t change, const Sha& onto, bool blamed) {
+    auto& candidate = *open_[change];
+    if (!candidate.is_open()) return std::nullopt;
+    try {
+      auto tip = replay(method_, *candidate.job, bench_, candidate.span, onto);
+      worktree::halt_if_markers(project_.git, onto, tip);
+      guard::check(*candidate.job, candidate.span, onto, tip);
+      return tip;
+    } catch (const Halt& halt) {
+      if (!halt.is(worktree::conflict) || !halt.result.is_array()) {
+        candidate.halt = halt;
+      } else if (blamed) {
+        conflicts_[&candidate] = halt.result.get<Strings>();
+      }
+      return std::nullopt;
+    }
+  }
+
+  bool passes(const Sha& commit, const std::vector<std::size_t>& changes) {
+    keep_alive();
+    std::vector<const Ticket*> tickets;
+    tickets.reserve(changes.size());
+    for (const auto change : changes) tickets.push_back(&open_[change]->job->ticket);
+    if (std::ranges::none_of(tickets, [&](const Ticket* ticket) { return gate::exists(project_, *ticket); }))
+      return true;
+    try {
+      bench_.gate(*open_[changes.back()]->job, commit, ground_, gate::steps_for(project_, tickets, ground_, commit));
+      return true;
+    } catch (const Halt& halt) {
+      if (halt.is(interrupted)) throw;
+      failures_[commit] = halt;
+      return false;
+    }
+  }
+
+  /// A ticket that fails right on the base is to blame only if the base passes. In a batch that is worth finding out at
+  /// once.
+  void blame(std::size_t change, const Sha& ground, const Sha& failed) {
+    auto& candidate = *open_[change];
+    const auto& halt = failures_.at(failed);
+    const auto judge = [&] {
+      const bool operators = halt.is(gate::failed) && member(halt.result, "own_check") != true &&
+                             !worktree::may_mend_base(candidate.job->ticket);
+      const bool suspect =
+          ground == ground_ && (suspects_base(*candidate.job, halt, ground) || (operators && open_.size() > 1));
+      const auto log = suspect ? bench_.red(ground) : std::nullopt;
+      throw log ? worktree::red_halt(base(), *log) : halt;
+    };
+    settle(candidate, judge);
+  }
+
+  /// The intents are stored in one transaction, which checks every token.
+  bool declare_all(const std::vector<Accepted<Sha>>& accepted, const std::vector<Intent>& intents) {
+    try {
+      project_.transact([&] {
+        for (std::size_t i = 0; i < intents.size(); ++i)
+          open_[accepted[i].change]->job->write([&] { declare(project_, intents[i]); });
+      });
+      return true;
+    } catch (const Halt&) {
+      keep_alive();  // Finds the one that was lost.
+      return false;
+    }
+  }
+
+  bool deliver(const std::vector<Accepted<Sha>>& accepted, const Sha& local, const Sha& remote) {
+    const auto checkout = git::checkout_of(project_.git, base()).value_or("");
+    std::vector<Intent> intents;
+    for (const auto& [change, before, after] : accepted) {
+      const auto& job = *open_[change]->job;
+      intents.push_back({job.id(), base(), checkout, local, accepted.back().after, open_[change]->span.head,
+                         gate::exists(project_, job.ticket), now(), before, after, project_.config.land.push});
+    }
+    if (!declare_all(accepted, intents)) return false;
+    const auto conclude_all = [&](bool died) {
+      for (std::size_t i = 0; i < intents.size(); ++i) {
+        if (conclude(project_, intents[i], died)) open_[accepted[i].change]->result = intents[i].result();
+      }
+      return !open_[accepted.front().change]->result.is_null();
+    };
+    try {
+      move(intents.front(), remote);
+    } catch (const Halt&) {
+      conclude_all(false);
+      throw;
+    } catch (const Trouble&) {
+      if (!conclude_all(true)) throw;
+      return true;
+    }
+    return conclude_all(false);
+  }
+
+  /// Once the remote has it, it has landed, whether or not the local branch can follow.
+  void move(const Intent& intent, const Sha& remote) {
+    if (!intent.pushed) return static_cast<void>(move_base(project_, intent));
+    if (!push_base(project_, intent, remote)) return;
+    std::string why = "it has commits of its own";
+    try {
+      if ((intent.old_tip.empty() || project_.git.is_ancestor(intent.old_tip, intent.new_tip)) &&
+          move_base(project_, intent))
+        return;
+    } catch (const Halt& halt) {
+      why = halt.message;
+    }
+    sys::say(fmt::format("origin/{0} has moved, and your own {0} has not ({1}); git pull brings it up to date", base(),
+                         why));
+  }
+
+  Project& project_;
+  config::Land::Method method_;
+  std::vector<Candidate*> open_;
+  Bench bench_;
+  Sha ground_;
+  std::map<Sha, Halt> failures_;
+  std::map<Candidate*, Strings> conflicts_;
+};
+
+}  // namespace billhook::land

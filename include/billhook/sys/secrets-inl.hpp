@@ -1,0 +1,67 @@
+#pragma once
+#include <billhook/sys/process.hpp>
+#include <billhook/sys/secrets.hpp>
+
+namespace billhook::sys {
+namespace detail {
+
+struct Secrets {
+  Strings withheld{
+      "GITHUB_TOKEN",        "GH_TOKEN",     "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GITLAB_TOKEN",
+      "GITLAB_ACCESS_TOKEN", "CI_JOB_TOKEN", "GITEA_TOKEN",         "FORGEJO_TOKEN",           "JIRA_API_TOKEN",
+      "LINEAR_API_KEY"};
+  Strings masked{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
+                 "OPENAI_API_KEY",    "CODEX_API_KEY",        "GEMINI_API_KEY"};
+  std::optional<Strings> values;
+};
+
+inline Secrets& secrets() {
+  static Secrets all;
+  return all;
+}
+
+}  // namespace detail
+
+void declare_secrets(const Strings& withhold, const Strings& mask) {
+  auto& all = detail::secrets();
+  all.withheld.insert(all.withheld.end(), withhold.begin(), withhold.end());
+  all.masked.insert(all.masked.end(), mask.begin(), mask.end());
+  all.values.reset();
+}
+
+const Strings& withheld() { return detail::secrets().withheld; }
+
+bool has_withheld() {
+  return std::ranges::any_of(withheld(), [](const auto& name) { return !env(name.c_str()).empty(); });
+}
+
+const Strings& secret_values() {
+  auto& all = detail::secrets();
+  if (all.values) return *all.values;
+  auto& values = all.values.emplace();
+  for (const auto* names : {&all.withheld, &all.masked}) {
+    for (const auto& name : *names) {
+      for (const auto& line : split(env(name.c_str()), '\n')) {  // Output is masked line by line, as text or as JSON.
+        if (line.size() < 8) continue;
+        const auto quoted = dump(line);
+        values.push_back(line);
+        if (quoted.size() != line.size() + 2) values.push_back(quoted.substr(1, quoted.size() - 2));
+      }
+    }
+  }
+  std::ranges::sort(values, std::greater{}, &std::string::size);  // One may be a part of another.
+  return values;
+}
+
+std::string masked(std::string text) {
+  for (const auto& value : secret_values()) {
+    std::string out;
+    std::size_t done = 0;
+    for (std::size_t at = 0; (at = text.find(value, done)) != std::string::npos; done = at + value.size())
+      out.append(text, done, at - done).append("[masked]");
+    if (done > 0) text = out.append(text, done);
+  }
+  return text;
+}
+
+}  // namespace billhook::sys
