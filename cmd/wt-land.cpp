@@ -1,5 +1,6 @@
 #include <billhook/cli/stage.hpp>
 #include <billhook/land/land.hpp>
+#include <billhook/worktree/furnish.hpp>
 
 namespace {
 using namespace billhook;

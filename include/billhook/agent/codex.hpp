@@ -20,7 +20,10 @@ class Codex : public JournalDialect {
     }
     Strings own{
         "exec", "--json", "--skip-git-repo-check", "-c", "approval_policy=\"never\"", "-c", "agents.enabled=false"};
-    if (!chooses_sandbox()) own.emplace_back("--sandbox=workspace-write");
+    // Inside Billhook's sandbox its own adds nothing, and would keep it from the run's socket.
+    if (!chooses_sandbox())
+      own.emplace_back(sys::env("BILLHOOK_SANDBOX").empty() ? "--sandbox=workspace-write"
+                                                            : "--sandbox=danger-full-access");
     add_option(own, "--model", request.model);
     if (!request.effort.empty()) own.insert(own.end(), {"-c", "model_reasoning_effort=" + dump(request.effort)});
     auto argv = command_line("codex", own);

@@ -105,14 +105,19 @@ class Meter {
   void charge(Json event) {
     const auto used = budget::tokens_from(member(event, "tokens"));
     // Usage with neither tokens nor dollars is usage that could not be read, and must not pass for none.
-    if (used == budget::Tokens{} && !member(event, "usd").is_number())
-      return write({{"type", "unknown"}, {"text", dump(event)}});
+    if (used == budget::Tokens{} && !member(event, "usd").is_number()) {
+      write({{"type", "unknown"}, {"text", dump(event)}});
+      if (dearest_ == Money{}) return;
+      warn(fmt::format("a request's usage could not be read, so it is charged as the dearest so far, {}", dearest_));
+      event.update({{"usd", dearest_}, {"estimated", true}});
+    }
     if (used != budget::Tokens{}) price(event, used);
     const auto amount = budget::charge_from(event);
     write(event);
     books_.charge(run_, amount, true);
     refresh();
     tokens += used;
+    dearest_ = std::max(dearest_, amount.usd);
     requests += event.contains("several") || used == budget::Tokens{} ? 0 : 1;
     estimated |= amount.estimated;
   }
@@ -121,6 +126,7 @@ class Meter {
   budget::Run run_;
   sys::Lock log_;
   std::int64_t logged_ = 0;
+  Money dearest_;
   std::optional<budget::Prices> prices_;
   std::set<std::string> unpriced_;
 };

@@ -26,6 +26,7 @@ class Runner {
     reserve();
     sys::progress(fmt::format("{}: {} starts, with {} to spend", job_.id(), choice_.name, meter_->run().reserved));
     std::optional<Halt> halt;
+    project_.holds_hooks = true;
     try {
       halt = judge(converse(prompt_for(job_)));
       // What a person said, and the CLI could not take while it ran, resumes the conversation.
@@ -34,6 +35,7 @@ class Runner {
     } catch (const std::exception& error) {
       halt = Halt(trouble, error.what());
     }
+    project_.holds_hooks = false;
     project_.transact([&] {
       meter_->close(halt ? halt->code : "ok");
       ticket::step_back(project_, job_.id(), job_.token(), ticket::Holder::keeper);
@@ -146,8 +148,10 @@ class Runner {
   bool on_tick() {
     try {
       job_.keep_alive();
-    } catch (const Halt& halt) {
-      stopped_for_ = halt;
+    } catch (const Halt&) {
+      stopped_for_ = Halt(
+          ticket::claim_lost,
+          fmt::format("{} was stopped, since the claim was revoked or taken over; its work is kept", choice_.name));
     }
     if (meter_->result && now() > meter_->last_heard + result_grace) return false;
     if (!meter_->result && now() > meter_->last_heard + choice_.agent.idle && !stopped_for_) {

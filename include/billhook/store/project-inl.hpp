@@ -23,9 +23,14 @@ Json event_record(std::int64_t seq, Time at, std::string_view event, const Ticke
 
 void Project::transact(const std::function<void()>& work) {
   if (db.in_transaction()) return work();
-  unannounced_.clear();
-  db.transact(work);
-  run_hooks();
+  const auto earlier = unannounced_.size();
+  try {
+    db.transact(work);
+  } catch (...) {
+    unannounced_.resize(earlier);
+    throw;
+  }
+  if (!holds_hooks) run_hooks();
 }
 
 void Project::log(std::string_view event, const TicketId& ticket, Json data) {

@@ -21,6 +21,9 @@ class Project {
   /// A transaction. The hooks of the events that it logged run once it has committed.
   void transact(const std::function<void()>& work);
 
+  /// While this is set, hooks wait for a later transaction. A keeper cannot stop metering to run one.
+  bool holds_hooks = false;
+
   /// Logs one of `event_names`. Call it in the transaction that makes the change.
   void log(std::string_view event, const TicketId& ticket, Json data = Json::object());
 
