@@ -7,6 +7,7 @@ complete -c job-each -l from -r -d 'ask COMMAND for fresh records whenever a slo
 complete -c job-each -l id -x -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')' -d 'work on this ticket, and read no records'
 complete -c job-each -l repeat -d 'run a ticket again for as long as it comes back ready'
 complete -c job-each -l shared -d 'count -j over every job-each in this clone'
+complete -c job-each -l batch -d 'with --from: land all the tickets that wait in the land role together'
 complete -c job-each -l force -d 'work on a draft, blocked, deferred or paused ticket too'
 complete -c job-each -s C -l directory -r -d 'run as if started in DIR'
 complete -c job-each -l json -d 'print JSON on a terminal too'
