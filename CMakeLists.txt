@@ -56,6 +56,12 @@ foreach(source IN LISTS command_sources)
   install(TARGETS ${name} DESTINATION bin)
 endforeach()
 
+# Loading SQLite is a fifth of the time of ticket-poll, which scripts call in loops.
+find_library(SQLITE_ARCHIVE libsqlite3.a)
+if(SQLITE_ARCHIVE)
+  set_property(TARGET ticket-poll PROPERTY LINK_LIBRARIES library ${SQLITE_ARCHIVE})
+endif()
+
 # A command finds its data at ../share/billhook from its own folder, in the build tree and in a moved prefix alike.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share ${PROJECT_BINARY_DIR}/share/billhook SYMBOLIC)

@@ -48,7 +48,8 @@ class JournalDialect : public Dialect {
     next_search_ = {};
     tick();
     // A verbatim call may print no result, however well it went.
-    if (!started || !(stopped || (!result && (!request.verbatim || exit.signal != 0)))) return;
+    const bool cut_off = stopped || (!result && (!request.verbatim || exit.signal != 0));
+    if (!started || !cut_off) return;
     guess_cut_off(
         told_nothing() ? 1 : std::ranges::count_if(journals_, [](const auto& named) { return named.second.asking; }));
   }

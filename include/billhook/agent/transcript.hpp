@@ -1,5 +1,6 @@
 #pragma once
 // A run's log as people read it, the same for every engine.
+#include <range/v3/view/reverse.hpp>
 #include <billhook/budget/books.hpp>
 #include <billhook/sys/tail.hpp>
 
@@ -37,8 +38,8 @@ inline std::string transcript_text(const Json& event, bool whole) {
 /// The last thing that the run did or said, in one line.
 inline std::string last_action(const budget::Run& run) {
   const auto lines = split(sys::read_tail(run.log, 65536), '\n');
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    const auto event = parse_json(*line);
+  for (const auto& line : lines | ranges::views::reverse) {
+    const auto event = parse_json(line);
     if (const auto type = text_of(event, "type"); type == "tool" || type == "text")
       return clip(first_line(transcript_text(event, false)), 200);
   }

@@ -66,7 +66,8 @@ void Output::put(const Json& record) {
 }
 
 void Output::raw(std::string_view text) {
-  if ((pending_ += text).size() > 32768) sys::write_all(STDOUT_FILENO, std::exchange(pending_, {}));
+  pending_ += text;
+  if (pending_.size() > 32768) sys::write_all(STDOUT_FILENO, std::exchange(pending_, {}));
 }
 
 void Output::flush() {

@@ -153,7 +153,8 @@ Strings collisions(const fs::path& checkout, const std::vector<Change>& planned)
     if (change.kind != 'A') continue;
     auto file = checkout;
     for (const auto& part : fs::path(change.path)) {
-      if (!is_folder(file /= part)) break;
+      file /= part;
+      if (!is_folder(file)) break;
     }
     if (!sys::present(file)) continue;
     if (!is_folder(file)) {

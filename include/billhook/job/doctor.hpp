@@ -29,7 +29,7 @@ struct Caution : Trouble {
   using Trouble::Trouble;
 };
 
-inline Finding examine(std::string check, const std::function<std::string()>& look) {
+inline Finding examine(const std::string& check, const std::function<std::string()>& look) {
   try {
     return {check, Finding::Level::ok, look()};
   } catch (const Caution& caution) {

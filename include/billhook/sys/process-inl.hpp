@@ -60,7 +60,7 @@ std::string env(const char* name) {
 
 std::optional<fs::path> which(const std::string& program, const std::string& path) {
   for (const auto& dir : contains(program, '/') ? Strings{""} : split(path, ':')) {
-    const auto file = fs::path(dir) / program;
+    auto file = fs::path(dir) / program;
     if (::access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file)) return file;
   }
   return std::nullopt;

@@ -12,7 +12,8 @@ inline std::vector<Draft> read_drafts(int fd, const config::Config& config) {
   std::string text;
   for (std::string more; !(more = sys::read_some(fd)).empty();) {
     if (contains(more, '\0')) fail("the input is not UTF-8 text; if it is UTF-16, convert it with iconv");
-    if ((text += more).size() > max_intake_bytes) fail("the input is over 1 GiB; add it in parts");
+    text += more;
+    if (text.size() > max_intake_bytes) fail("the input is over 1 GiB; add it in parts");
   }
   auto drafts = drafts_from_markdown(text, config);
   if (!drafts.empty()) return drafts;

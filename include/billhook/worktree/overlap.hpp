@@ -12,8 +12,19 @@ struct Footprint {
   std::vector<git::Change> changes;
 };
 
-inline std::vector<Footprint> footprints(Project& project) {
+/// Usually the fork point is still the recorded one, which the graph can confirm without running git.
+inline Sha quick_fork_point(Project& project, git::Graph& graph, const Worktree& worktree, const Sha& head,
+                            const Sha& tip) {
+  const auto from_recorded = graph.ahead_behind(head, worktree.base_sha);
+  const auto from_tip = graph.ahead_behind(head, tip);
+  const bool unmoved =
+      from_recorded && from_tip && from_recorded->second == 0 && from_recorded->first == from_tip->first;
+  return unmoved ? worktree.base_sha : fork_point(project, worktree, head);
+}
+
+inline std::vector<Footprint> footprints(Project& project, git::Graph& graph) {
   std::vector<Footprint> found;
+  std::map<std::string, Sha> tips;
   for (const auto& worktree : all(project)) {
     if (worktree.state != Worktree::State::cut || is_closed(ticket::load(project, worktree.ticket).stored) ||
         !own_git_dir(project, worktree.path))
@@ -21,7 +32,9 @@ inline std::vector<Footprint> footprints(Project& project) {
     const auto seen = survey(project, worktree);
     if (seen.head.empty()) continue;
     const auto tree = seen.changed.empty() && seen.unmerged.empty() ? seen.head : snapshot(worktree, seen);
-    const auto fork = fork_point(project, worktree, seen.head);
+    auto& tip = tips[worktree.base];
+    if (tip.empty()) tip = base_tip(project, effective_base(project, worktree.base)).value_or(worktree.base_sha);
+    const auto fork = quick_fork_point(project, graph, worktree, seen.head, tip);
     found.push_back({worktree.ticket, {seen.head, tree}, fork, git::changes(project.git, fork, tree)});
   }
   return found;
@@ -109,8 +122,8 @@ inline Strings conflicts_by_git(const git::Git& git, const Sha& ours, const Sha&
 inline std::vector<Json> overlaps(Project& project, const std::vector<TicketId>& ids) {
   for (const auto& id : ids) ticket::load(project, id);
   const auto& git = project.git;
-  const auto prints = detail::footprints(project);
   git::Graph graph(project.repo.common);
+  const auto prints = detail::footprints(project, graph);
   std::map<TicketId, Sha> commits;
   const auto commit_of = [&](const detail::Footprint& print) {
     const auto& [head, tree] = print.side;

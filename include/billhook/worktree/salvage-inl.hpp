@@ -141,6 +141,7 @@ std::vector<Salvage> salvages(const Project& project, const TicketId& id) {
     }
   }
   std::vector<Salvage> ordered;
+  ordered.reserve(found.size());
   for (auto& [key, saved] : found) ordered.push_back(std::move(saved));
   return ordered;
 }
