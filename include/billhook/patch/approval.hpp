@@ -1,25 +1,39 @@
 #pragma once
 // A person's leave for one change to pass the guard.
 #include <unistd.h>
-#include <billhook/sys/lines.hpp>
 #include <billhook/worktree/base.hpp>
 
 namespace billhook::guard {
 
 constexpr HaltCode refused{"guard", Kind::person, "the change has findings that only a person can approve"};
 
-/// The same after a clean rebase, and different after any new commit.
+/// Calls `on_line` for each line of the diff, whole however long it is. Every file counts as text, and none as renamed.
+void each_diff_line(const git::Git& git, const Sha& from, const Sha& to, int context, const auto& on_line) {
+  auto pipe = sys::make_pipe();
+  auto diff = git.spawn({"diff-tree", "-r", "-p", fmt::format("-U{}", context), "--text", "--no-renames",
+                         "--ignore-submodules=none", from.text, to.text});
+  diff.out = pipe.write.get();
+  diff.env["GIT_DIFF_OPTS"].reset();
+  const auto pid = sys::start(diff);
+  pipe.write.close();
+  for (std::string held, more; !(more = sys::read_some(pipe.read.get())).empty();) {
+    std::size_t begin = 0;
+    std::size_t end = held.size();
+    for (held += more; (end = held.find('\n', end)) != std::string::npos; begin = ++end)
+      on_line(std::string_view(held).substr(begin, end - begin));
+    held.erase(0, begin);
+  }
+  if (const auto exit = sys::wait(pid); !exit.ok())
+    fail("git diff-tree {}, so the change could not be guarded", exit.text());
+}
+
+/// The same after a clean rebase, and different after any new commit. One line of context pins each hunk to its place,
+/// and a rebase onto a change of that line is not clean.
 inline std::string change_id(const git::Git& git, const worktree::Span& span) {
-  const auto diff = sys::memory_file();
-  auto make = git.spawn({"diff-tree", "-r", "-p", "-U0", "--text", "--no-renames", "--ignore-submodules=none",
-                         span.fork.text, span.head.text});
-  make.out = diff.get();
-  if (const auto made = sys::capture(make); !made.exit.ok()) fail("git diff-tree failed: {}", git::complaint(made));
-  ::lseek(diff.get(), 0, SEEK_SET);
   const auto content = sys::memory_file();
-  sys::each_line(diff.get(), [&](const std::string& line) {
-    if (!line.starts_with("index "))
-      sys::write_all(content.get(), line.starts_with("@@") ? "@@\n" : line + "\n");  // What a rebase changes.
+  each_diff_line(git, span.fork, span.head, 1, [&](std::string_view line) {
+    if (!line.starts_with("index "))  // This and the line numbers are what a rebase changes.
+      sys::write_all(content.get(), line.starts_with("@@") ? "@@\n" : fmt::format("{}\n", line));
   });
   ::lseek(content.get(), 0, SEEK_SET);
   auto hash = git.spawn({"hash-object", "--stdin"});

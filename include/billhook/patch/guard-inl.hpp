@@ -1,7 +1,6 @@
 #pragma once
 #include <billhook/patch/guard.hpp>
 #include <billhook/patch/signs.hpp>
-#include <billhook/sys/lines.hpp>
 
 namespace billhook::guard {
 namespace detail {
@@ -9,29 +8,25 @@ namespace detail {
 /// Reads `git diff-tree -p -U0`, and calls `on_line(file, sign, number, text)` for each line that is added or removed.
 /// `file` counts the files, in the order of `git::changes`; one whose type changes comes as two diffs with one heading.
 void each_changed_line(const git::Git& git, const Sha& from, const Sha& to, const auto& on_line) {
-  auto pipe = sys::make_pipe();
-  auto diff = git.spawn(
-      {"diff-tree", "-r", "-p", "-U0", "--text", "--no-renames", "--ignore-submodules=none", from.text, to.text});
-  diff.out = pipe.write.get();
-  const auto pid = sys::start(diff);
-  pipe.write.close();
   std::size_t file = 0;
   std::string heading;
-  std::optional<std::array<std::int64_t, 2>>
-      numbers;  // Of the next line of the old file and of the new; nothing outside a hunk.
-  sys::each_line(pipe.read.get(), [&](const std::string& line) {
+  // Of the next line of the old file and of the new; nothing outside a hunk.
+  std::optional<std::array<std::int64_t, 2>> numbers;
+  each_diff_line(git, from, to, 0, [&](std::string_view line) {
     if (line.starts_with("diff --git ")) {
       file += !heading.empty() && line != heading ? 1 : 0;
       heading = line;
       numbers.reset();
     } else if (line.starts_with("@@ -")) {
-      numbers = {std::strtoll(line.c_str() + 4, nullptr, 10), std::strtoll(line.c_str() + line.find('+'), nullptr, 10)};
+      const auto after = [&](char sign) {
+        const auto rest = line.substr(line.find(sign) + 1);
+        return parse_integer(rest.substr(0, rest.find_first_of(", "))).value_or(0);
+      };
+      numbers = {after('-'), after('+')};
     } else if (numbers && (line.starts_with('+') || line.starts_with('-'))) {
-      on_line(file, line[0], numbers->at(line[0] == '+' ? 1 : 0)++, std::string_view(line).substr(1));
+      on_line(file, line[0], numbers->at(line[0] == '+' ? 1 : 0)++, line.substr(1));
     }
   });
-  if (const auto exit = sys::wait(pid); !exit.ok())
-    fail("git diff-tree {}, so the change could not be guarded", exit.text());
 }
 
 class Inspection {
@@ -82,6 +77,17 @@ class Inspection {
     }
   }
 
+  std::optional<std::string> target_of(const std::string& path) {
+    if (links_.empty()) {
+      for (const auto& entry : split(git_.read({"ls-tree", "-r", "-z", to_.text}), '\0')) {  // "MODE blob SHA\tPATH"
+        const auto tab = entry.find('\t');
+        if (entry.starts_with("120000")) links_[entry.substr(tab + 1)] = split(entry.substr(0, tab), ' ').at(2);
+      }
+    }
+    const auto link = links_.find(path);
+    return link == links_.end() ? std::nullopt : std::optional(git_.read({"cat-file", "blob", link->second}));
+  }
+
   void look_at_objects() {
     // ":OLD-MODE NEW-MODE OLD-SHA NEW-SHA KIND", then the path.
     const auto raw =
@@ -91,7 +97,7 @@ class Inspection {
     for (std::size_t i = 0; i + 1 < raw.size(); i += 2) {
       const auto fields = split(raw[i], ' ');
       if (fields.at(1) == "160000") continue;
-      if (fields.at(1) == "120000" && leaves_tree(raw[i + 1], git_.read({"cat-file", "blob", fields.at(3)})))
+      if (fields.at(1) == "120000" && leaves_tree(raw[i + 1], [&](const auto& path) { return target_of(path); }))
         add({"link", raw[i + 1], 0, "a link leads out of the tree"});
       blobs.push_back(fields.at(3));
       paths.push_back(raw[i + 1]);
@@ -110,20 +116,23 @@ class Inspection {
     std::int64_t lines = 0;
     std::int64_t tests = 0;
     std::int64_t skips = 0;
-    std::vector<Finding> removed;
+    std::vector<std::pair<std::string, Finding>> removed;  // Each with its line.
+    std::multiset<std::string> added;
     std::vector<Finding> skipped;
     std::map<std::string, std::int64_t> markers;
+    // A new file's skips stop no test that ran before, unless the file is an old one under a new name.
+    const bool may_be_moved = std::ranges::find(changed_, 'D', &git::Change::kind) != changed_.end();
     each_changed_line(git_, from_, to_, [&](std::size_t file, char sign, std::int64_t number, std::string_view text) {
       const auto& [kind, path] = changed_.at(file);
       const int step = sign == '+' ? 1 : -1;
       ++lines;
-      if (defines_test(text)) {
+      const bool code = !is_prose(path);
+      if (code && defines_test(text)) {
         tests += step;
-        if (sign == '-' && removed.size() < max_findings)
-          removed.push_back({"tests", path, number, "a test is deleted"});
+        if (sign == '+') added.emplace(trim(text));
+        if (sign == '-') removed.emplace_back(trim(text), Finding{"tests", path, number, "a test is deleted"});
       }
-      if (skips_test(text) && (kind != 'A' || !deleted_files_.empty()) &&
-          (text.find("skip") == std::string_view::npos || !trim(text).starts_with("skip") || path.ends_with(".bats"))) {
+      if (code && skips_test(text, path) && (kind != 'A' || may_be_moved)) {
         skips += step;
         if (sign == '+' && skipped.size() < max_findings)
           skipped.push_back({"tests", path, number, "a test is newly skipped"});
@@ -135,7 +144,9 @@ class Inspection {
     });
     for (const auto& path : markers.empty() ? Strings{} : git::conflict_markers(git_, from_, to_))
       add({"conflict", path, markers[path], "conflict markers are added"});
-    if (tests < 0) std::ranges::for_each(removed, [&](const auto& finding) { add(finding); });
+    for (const auto& [text, finding] : removed) {
+      if (tests < 0 && added.extract(text).empty()) add(finding);
+    }
     if (skips > 0) std::ranges::for_each(skipped, [&](const auto& finding) { add(finding); });
     if (removed.empty()) std::ranges::for_each(deleted_files_, [&](const auto& finding) { add(finding); });
     if (config_.max_lines && lines > *config_.max_lines)
@@ -168,7 +179,7 @@ class Inspection {
                                   job_.project.config.gate.timeout);
     if (ran.exit.ok()) return;
     const auto log = job_.project.new_log(job_.id(), "guard.log");
-    sys::write_file(log, sys::masked(ran.out));
+    sys::write_file(log, without_secrets(ran.out));
     add({"command", "", 0,
          fmt::format("{} {}; see {}", clip(first_line(config_.run), 80),
                      ran.late ? "ran past gate.timeout" : ran.exit.text(), log)});
@@ -180,6 +191,7 @@ class Inspection {
   Sha from_;
   Sha to_;
   std::vector<git::Change> changed_;
+  std::map<std::string, std::string> links_;  ///< The object of each link in `to_`, once one is asked for.
   std::vector<Finding> deleted_files_;
   std::vector<Finding> findings_;
 };

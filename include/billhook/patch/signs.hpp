@@ -1,5 +1,6 @@
 #pragma once
 // What the guard looks for in one line. Each takes time in proportion to the line.
+#include <climits>
 #include <set>
 #include <billhook/core/pattern.hpp>
 #include <billhook/sys/secrets.hpp>
@@ -75,37 +76,35 @@ inline bool starts_with_any(std::string_view text, std::initializer_list<std::st
   return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });
 }
 
-inline bool defines_test(std::string_view line) {
-  return starts_with_any(trim(line),
-                         {"def test", "async def test", "func Test", "#[test]",    "#[tokio::test", "@Test", "@test ",
-                          "TEST(",    "TEST_F(",        "TEST_P(",   "TEST_CASE(", "it(",           "it.",   "it '",
-                          "it \"",    "xit(",           "test(",     "test.",      "[Fact]",        "[Test]"});
+/// What such a file says of tests is an example.
+inline bool is_prose(std::string_view path) {
+  return std::ranges::any_of(std::to_array<std::string_view>({".md", ".mdx", ".rst", ".txt", ".adoc"}),
+                             [&](auto ending) { return path.ends_with(ending); });
 }
 
-/// Only the forms that have no condition: skipping on one platform is ordinary.
-inline bool skips_test(std::string_view line) {
+inline bool defines_test(std::string_view line) {
   line = trim(line);
-  return starts_with_any(line, {"@pytest.mark.skip(",
-                                "@pytest.mark.xfail",
-                                "@unittest.skip(",
-                                "@skip(",
-                                "it.skip(",
-                                "test.skip(",
-                                "describe.skip(",
-                                "it.only(",
-                                "test.only(",
-                                "describe.only(",
-                                "xit(",
-                                "xit ",
-                                "xdescribe(",
-                                "#[ignore",
-                                "@Disabled(",
-                                "@Ignore",
-                                "t.Skip(",
-                                "GTEST_SKIP(",
-                                "skip \"",
-                                "skip '"}) ||
-         line == "@pytest.mark.skip" || line == "@unittest.skip" || line == "@Disabled" || line == "skip" ||
+  for (const std::string_view call : {"it", "xit", "test", "t.test", "st.test"}) {
+    if (line.starts_with(call) && starts_with_any(line.substr(call.size()), {"('", "(\"", "(`", " '", " \"", ".each",
+                                                                             ".skip(", ".only(", ".concurrent"}))
+      return !line.starts_with("test \"$");  // The shell's.
+  }
+  return line == "it(" || line == "test(" ||
+         starts_with_any(line, {"def test", "async def test", "func Test", "#[test]", "#[tokio::test", "@Test",
+                                "@test ", "TEST(", "TEST_F(", "TEST_P(", "TEST_CASE(", "[Fact]", "[Test]"});
+}
+
+/// Only the forms that have no condition: skipping on one platform is ordinary. A statement that skips is taken to have
+/// one when it is indented more than once.
+inline bool skips_test(std::string_view line, std::string_view path) {
+  const bool outermost = !starts_with_any(line, {"\t\t", path.ends_with(".bats") ? "   " : "     "});
+  line = trim(line);
+  if (path.ends_with(".bats")) return outermost && (line == "skip" || starts_with_any(line, {"skip \"", "skip '"}));
+  return starts_with_any(line, {"@pytest.mark.skip(", "@pytest.mark.xfail", "@unittest.skip(", "@skip(", "it.skip(",
+                                "test.skip(", "describe.skip(", "it.only(", "test.only(", "describe.only(", "xit(",
+                                "xit ", "xdescribe(", "#[ignore", "@Disabled(", "@Ignore("}) ||
+         line == "@pytest.mark.skip" || line == "@unittest.skip" || line == "@Disabled" || line == "@Ignore" ||
+         (outermost && starts_with_any(line, {"t.Skip(", "t.Skipf(", "t.SkipNow(", "GTEST_SKIP("})) ||
          (line.starts_with("TEST") && line.find("DISABLED_") != std::string_view::npos);
 }
 
@@ -115,10 +114,39 @@ inline bool is_test_file(const std::string& path) {
   return path_matches(names, path);
 }
 
-/// Whether a link at `path` that points to `target` leads out of the tree, or into git's directory.
-inline bool leaves_tree(const std::string& path, const std::string& target) {
-  const auto end = (std::filesystem::path(path).parent_path() / target).lexically_normal();
-  return end.is_absolute() || (!end.empty() && (*end.begin() == ".." || *end.begin() == ".git"));
+/// Whether the link at `path` leads out of the tree, or into git's directory. `target_of` gives the target of any path
+/// that is a link, and nothing for another.
+bool leaves_tree(const std::string& path, const auto& target_of) {
+  Strings reached;
+  auto ahead = split(path, '/');
+  for (int links = 0; !ahead.empty() && links < 40;) {  // The kernel gives up there too.
+    const auto name = ahead.front();
+    ahead.erase(ahead.begin());
+    if (name == ".git" || (name == ".." && reached.empty())) return true;
+    if (name == "..") reached.pop_back();
+    if (name == ".." || name == ".") continue;
+    reached.push_back(name);
+    if (const std::optional<std::string> target = target_of(fmt::format("{}", fmt::join(reached, "/")))) {
+      if (target->starts_with('/')) return true;
+      const auto names = split(target->substr(0, PATH_MAX), '/');
+      ahead.insert(ahead.begin(), names.begin(), names.end());
+      reached.pop_back();
+      ++links;
+    }
+  }
+  return false;
+}
+
+/// `text` with no line that seems to have a secret, and none of a private key.
+inline std::string without_secrets(const std::string& text) {
+  std::string out;
+  bool in_key = false;
+  for (const auto& line : split(sys::masked(text), '\n')) {
+    const auto kind = secret_in(line);
+    out += in_key || !kind.empty() ? "[masked]\n" : line + "\n";
+    in_key = (in_key || kind == "a private key") && line.find("-----END") == std::string::npos;
+  }
+  return out;
 }
 
 }  // namespace billhook::guard
