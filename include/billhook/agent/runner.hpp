@@ -178,7 +178,7 @@ class Runner {
 
   std::optional<Halt> judge(const sys::Ending& ending) {
     meter_->refresh();
-    const auto complaint = first_line(sys::read_from_start(errors_.get()));
+    const auto complaint = sys::masked(first_line(sys::read_from_start(errors_.get())));
     const auto result =
         meter_->result.value_or(Result{.message = fmt::format("its engine {} without a result{}{}", ending.exit.text(),
                                                               complaint.empty() ? "" : ": ", complaint)});

@@ -20,6 +20,23 @@ inline Secrets& secrets() {
   return all;
 }
 
+/// Masks the start of `value` wherever `clip` has cut the rest off.
+inline void mask_clipped(std::string& text, std::string_view value) {
+  constexpr std::size_t least = 4;
+  constexpr std::string_view mark = "…";
+  std::string out;
+  std::size_t done = 0;
+  for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += mark.size()) {
+    const auto before = std::string_view(text).substr(done, at - done);
+    auto size = std::min(value.size(), before.size());
+    while (size >= least && !before.ends_with(value.substr(0, size))) --size;
+    if (size < least) continue;
+    out.append(before.substr(0, before.size() - size)).append("[masked]");
+    done = at;
+  }
+  if (done > 0) text = out.append(text, done);
+}
+
 }  // namespace detail
 
 void declare_secrets(const Strings& withhold, const Strings& mask) {
@@ -60,6 +77,7 @@ std::string masked(std::string text) {
     for (std::size_t at = 0; (at = text.find(value, done)) != std::string::npos; done = at + value.size())
       out.append(text, done, at - done).append("[masked]");
     if (done > 0) text = out.append(text, done);
+    detail::mask_clipped(text, value);
   }
   return text;
 }
