@@ -1,15 +1,13 @@
 #pragma once
 #include <pwd.h>
+#include <set>
 #include <unistd.h>
+#include <billhook/git/status.hpp>
 #include <billhook/sys/relay.hpp>
 #include <billhook/worktree/sandbox.hpp>
 
 namespace billhook::worktree {
 namespace detail {
-
-inline bool is_within(const fs::path& path, const fs::path& dir) {
-  return std::ranges::mismatch(dir, path).in1 == dir.end();
-}
 
 /// bubblewrap's mounts. A deeper path is mounted later, whatever the order of asking, so it is the one that counts.
 class Mounts {
@@ -17,6 +15,12 @@ class Mounts {
   void cover(const fs::path& dir) {
     if (std::error_code none; !dir.empty() && dir != "/" && fs::is_directory(dir, none))
       mounts_[fs::canonical(dir)] = {"--tmpfs"};
+  }
+
+  /// Covers it so that writing there fails, where it would otherwise seem to work.
+  void seal(const fs::path& dir) {
+    cover(dir);
+    sealed_.insert(fs::weakly_canonical(dir));
   }
 
   /// `from` is what appears at `path`, if not itself.
@@ -41,16 +45,20 @@ class Mounts {
       args.insert(args.end(), how.begin(), how.end());
       args.push_back(path);
     }
+    for (const auto& dir : sealed_) {
+      if (mounts_.contains(dir) && is_covered(dir)) args.insert(args.end(), {"--remount-ro", dir});
+    }
     return args;
   }
 
- private:
   bool is_covered(fs::path path) const {
     while (path.has_relative_path() && !mounts_.contains(path)) path = path.parent_path();
     return mounts_.contains(path) && mounts_.at(path).front() == "--tmpfs";
   }
 
+ private:
   std::map<fs::path, Strings> mounts_;
+  std::set<fs::path> sealed_;
 };
 
 /// Where each CLI keeps its login and its conversations, under the home folder.
@@ -95,21 +103,38 @@ inline fs::path plain_config(const Project& project) {
   return file;
 }
 
+/// A .git says where git's directory is, and so which configuration Billhook's own git will obey. None may be changed,
+/// made in an empty submodule, or moved aside with a folder above it; a mount point cannot be renamed.
+inline void pin_git_files(Mounts& mounts, const fs::path& checkout) {
+  mounts.show(checkout / ".git", false);
+  for (const auto& submodule : git::index_facts(git::Git(checkout)).submodules) {
+    auto dir = checkout;
+    for (const auto& part : fs::path(submodule)) {
+      if (!sys::present(dir /= part)) fs::create_directory(dir);
+      if (!fs::is_directory(fs::symlink_status(dir))) break;
+      const bool reached = dir == checkout / submodule;
+      const bool filled = reached && sys::present(dir / ".git");
+      mounts.show(dir, !reached || filled);
+      if (filled) pin_git_files(mounts, dir);
+    }
+  }
+}
+
 inline void show_repository(Mounts& mounts, const Project& project, const Worktree& worktree) {
   const auto& common = project.repo.common;
-  for (const auto& dir : {project.repo.main, common, root(project), worktree.path.parent_path()}) mounts.cover(dir);
+  for (const auto& dir : {project.repo.main, common, root(project), worktree.path.parent_path()}) mounts.seal(dir);
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(common / "worktrees", none)) {  // A person's can be anywhere.
+    const auto file =
+        fs::weakly_canonical(entry.path() / first_line(sys::read_file(entry.path() / "gitdir").value_or("")), none);
+    if (file.filename() == ".git" && !mounts.is_covered(file.parent_path())) mounts.seal(file.parent_path());
+  }
   for (const char* name : {"objects", "refs", "packed-refs", "reftable", "HEAD", "info", "shallow"})
     mounts.show(common / name, false);
   mounts.show(common / "config", false, plain_config(project));
   mounts.show(project.state / "attachments" / worktree.ticket.text, false);
   mounts.show(worktree.path, true);
-  // These say where git's directory is, and so which configuration Billhook's own git will obey.
-  mounts.show(worktree.path / ".git", false);
-  if (sys::present(worktree.path / ".gitmodules")) {
-    for (const auto& path :
-         split(worktree.git().attempt({"submodule", "--quiet", "foreach", "--recursive", "pwd"}).out, '\n'))
-      mounts.show(fs::path(path) / ".git", false);
-  }
+  pin_git_files(mounts, worktree.path);
   if (const auto own = own_git_dir(project, worktree.path)) mounts.show(*own, false);
 }
 
@@ -132,9 +157,10 @@ Strings confine(const Project& project, const Worktree& worktree, const AgentAcc
   const fs::path home = sys::env("HOME");
   const auto* user = ::getpwuid(::geteuid());
   detail::Mounts mounts;
-  for (const fs::path dir : {home.string(), std::string(user != nullptr ? user->pw_dir : ""), sys::env("TMPDIR"),
-                             sys::env("XDG_CONFIG_HOME"), sys::env("XDG_STATE_HOME")})
-    mounts.cover(dir);  // NOLINT(performance-for-range-copy)
+  mounts.cover(user != nullptr ? user->pw_dir : "");
+  for (const char* name : {"HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME",
+                           "XDG_RUNTIME_DIR", "GNUPGHOME"})
+    mounts.cover(sys::env(name));
   for (const char* dir : {"/home", "/root", "/tmp", "/var/tmp", "/run"}) mounts.cover(dir);
   detail::show_repository(mounts, project, worktree);
   for (const auto& dir : split(sys::env("PATH"), ':')) mounts.keep_visible(dir);
@@ -173,8 +199,6 @@ Strings confine(const Project& project, const Worktree& worktree, const AgentAcc
   if (!(agent.engine.empty() ? config.network : config.agent_network.value_or(config.network)))
     line.emplace_back("--unshare-net");
   std::ranges::copy(mounts.arguments(), std::back_inserter(line));
-  for (const auto& dir : {project.repo.common, worktree.path.parent_path()})
-    line.insert(line.end(), {"--remount-ro", dir});
   if (!agent.run_dir.empty()) line.insert(line.end(), {"--setenv", socket_variable, agent.run_dir / "socket"});
   line.insert(line.end(), {"--setenv", sandbox_variable, "1", "--unsetenv", "SSH_AUTH_SOCK", "--unsetenv",
                            relayed_variable, "--chdir", worktree.path, "--", "env", "--default-signal=INT,TERM"});
@@ -188,7 +212,7 @@ void open_socket(const Worktree& worktree, const fs::path& run_dir, sys::Env env
     if (argv.empty() || !contains(relayed_commands, argv.front()))
       fail("that command cannot be used inside the sandbox");
     argv.front() = sys::bin_dir() / argv.front();
-    return {.argv = argv, .dir = worktree.path, .env = env};
+    return {.argv = argv, .dir = worktree.path, .env = env, .trusted = true};  // To mask a secret, it must know it.
   });
 }
 
