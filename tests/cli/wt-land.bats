@@ -114,16 +114,16 @@ load landing
   assert_gate_runs 0
 }
 
-@test "a conflict halts and touches nothing; once it is merged by hand, the change lands as one commit" {
+@test "a conflict moves no ref; once it is resolved in the worktree, the change lands as one commit" {
   gate true
   worked 'echo ours >README.md'
   commit_file README.md theirs
   before=$(git for-each-ref)
   halts conflict wt-land --dry-run 1
   halts conflict wt-land 1
-  assert_one_line README.md 'git merge'
+  assert_one_line README.md 'wt-commit 1'
   assert_equal "$(git for-each-ref)" "$before"
-  run -1 git -C "$(wt 1)" merge main
+  halts conflict wt-commit 1
   echo both >"$(wt 1)/README.md"
   wt-commit 1 | wt-land
   assert_equal "$(cat README.md)" both

@@ -88,6 +88,8 @@ class Each {
     const auto now_rev = number_of(record, "rev");
     const bool goes_on = status == "ready" && now_rev != rev;
     aside_.ended(id, goes_on ? rev : now_rev, halt, progress_at_[id]);
+    met_red_base_ |= halt && halt->code == "base-red";
+    if (status == "done" && std::exchange(met_red_base_, false)) aside_ = {};  // What landed may have mended it.
     ++turns_ended_;
     if (halt && halt->is(trouble)) status_ = exit_trouble;
     if (options_.repeat && goes_on && may_start()) {
@@ -339,6 +341,7 @@ class Each {
   std::map<TicketId, std::int64_t> progress_at_;
   std::string idle_reason_;
   std::int64_t turns_ended_ = 0;
+  bool met_red_base_ = false;
   int interrupts_seen_ = 0;
   int status_ = exit_ok;
 };

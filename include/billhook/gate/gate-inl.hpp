@@ -26,7 +26,7 @@ class Sitting {
       const auto exit = worktree::run(job_, checkout_, step.run, log_, deadline_ - now());
       if (exit && exit->ok()) return note_pass(name, reruns > 0);
       result_["failed"] = name;
-      result_["own_check"] = step.name == own_check;
+      result_["own_check"] = is_own_check(step);
       const auto what = step.name.empty() ? name : fmt::format("{} ({})", name, clip(first_line(step.run), 80));
       if (!exit)
         throw halt(timed_out,
@@ -52,6 +52,12 @@ class Sitting {
   const fs::path& log() const { return log_; }
 
  private:
+  /// A step of the operator's may have the same name.
+  bool is_own_check(const config::Step& step) const {
+    return step.name == own_check &&
+           std::ranges::find(config_.named, step.run, &config::Step::run) == config_.named.end();
+  }
+
   Halt halt(const HaltCode& code, std::string message) const {
     return Halt(code, std::move(message)).with_log(log_).with_result(result_);
   }

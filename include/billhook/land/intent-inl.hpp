@@ -1,5 +1,6 @@
 #pragma once
 #include <map>
+#include <set>
 #include <billhook/git/status.hpp>
 #include <billhook/land/intent.hpp>
 #include <billhook/ticket/admit.hpp>
@@ -98,9 +99,9 @@ bool conclude(Project& project, const Intent& intent, bool died) {
   const auto has_it = [&](const std::optional<Sha>& commit) {
     return commit && project.git.is_ancestor(intent.new_tip, *commit);
   };
-  const bool landed =
-      has_it(tip) || (intent.pushed && (has_it(project.git.resolve("refs/remotes/origin/" + intent.base)) ||
-                                        (died && has_it(fetch_base(project, intent.base)))));
+  const bool landed = intent.pushed ? has_it(project.git.resolve("refs/remotes/origin/" + intent.base)) ||
+                                          (died && has_it(fetch_base(project, intent.base)))
+                                    : has_it(tip);
   if (died && !has_it(tip)) detail::repair_checkout(intent);
   project.transact([&] {
     project.db.run("DELETE FROM intents WHERE ticket = ?1", intent.ticket);
@@ -121,12 +122,22 @@ void recover_base(Project& project, const std::string& base) {
 }
 
 bool recover(Project& project, const TicketId& id) {
+  // A batch is concluded as a whole, and each of its tickets is answered for when it is asked about.
+  static std::set<TicketId> concluded;
   const auto base = project.db.one<std::string>("SELECT base FROM intents WHERE ticket = ?1", id);
-  if (!base) return false;
-  const auto lock = sys::Lock::attempt(lock_file(project, *base), 2s);
-  if (!lock) return false;
-  recover_base(project, *base);
-  return ticket::load(project, id).stored == Status::done;
+  if (const auto lock = base ? sys::Lock::attempt(lock_file(project, *base), 2s) : std::nullopt) {
+    concluded.insert(id);
+    for (const auto& intent : detail::intents(project)) {
+      if (intent.base == *base) concluded.insert(intent.ticket);
+    }
+    try {
+      recover_base(project, *base);
+    } catch (const Halt& unreachable) {
+      if (!unreachable.is(push_failed)) throw;
+      sys::say(fmt::format("{}: whether it landed is not known yet, since {}", id, unreachable.message));
+    }
+  }
+  return concluded.erase(id) > 0 && ticket::load(project, id).stored == Status::done;
 }
 
 std::vector<TicketId> recover_all(Project& project) {

@@ -41,6 +41,8 @@ class Landing {
 
   /// Leaves no candidate open, unless it throws.
   void run() {
+    std::ranges::stable_partition(open_,
+                                  [](const Candidate* one) { return worktree::may_mend_base(one->job->ticket); });
     for (auto* candidate : open_) {
       if (must_prove(*candidate->job))
         settle(*candidate, [&] { prove(*candidate->job, bench_, candidate->span.fork); });
@@ -108,8 +110,10 @@ class Landing {
       } else if (blamed) {
         conflicts_[&candidate] = halt.result.get<Strings>();
       }
-      return std::nullopt;
+    } catch (const Trouble& error) {
+      candidate.halt = Halt(trouble, error.what());
     }
+    return std::nullopt;
   }
 
   bool passes(const Sha& commit, const std::vector<std::size_t>& changes) {
@@ -130,7 +134,7 @@ class Landing {
   }
 
   /// A ticket that fails right on the base is to blame only if the base passes. In a batch that is worth finding out at
-  /// once.
+  /// once: those that may mend the base came first, so on a red one the rest all wait.
   void blame(std::size_t change, const Sha& ground, const Sha& failed) {
     auto& candidate = *open_[change];
     const auto& halt = failures_.at(failed);
@@ -142,7 +146,10 @@ class Landing {
       const auto log = suspect ? bench_.red(ground) : std::nullopt;
       throw log ? worktree::red_halt(base(), *log) : halt;
     };
-    settle(candidate, judge);
+    if (settle(candidate, judge) || !candidate.halt.value_or(Halt()).is(worktree::base_red)) return;
+    for (auto* other : open_) {
+      if (other->is_open()) other->halt = candidate.halt;
+    }
   }
 
   /// The intents are stored in one transaction, which checks every token.

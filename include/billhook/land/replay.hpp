@@ -38,9 +38,13 @@ inline Sha rebased(Bench& bench, const Sha& start, const Sha& fork, const Sha& o
 inline Sha replay_by(Method method, const Job& job, Bench& bench, const worktree::Span& span, const Sha& onto) {
   const auto& git = job.project.git;
   // Commits with a merge among them cannot be replayed one by one.
-  if (method == Method::rebase && !patch::linear_commits(git, span).empty()) {
-    const auto tip = rebased(bench, span.head, span.fork, onto);
-    return tip == onto ? onto : with_trailer(git, tip, job.id());
+  if (const auto commits = method == Method::rebase ? patch::linear_commits(git, span).size() : 0; commits > 0) {
+    try {
+      const auto tip = rebased(bench, span.head, span.fork, onto);
+      return tip == onto ? onto : with_trailer(git, tip, job.id());
+    } catch (const Halt& halt) {
+      if (!halt.is(worktree::conflict) || commits == 1) throw;  // Several may yet fit as a whole.
+    }
   }
   const auto tip = rebased(bench, patch::squash(git, span, job.title()), span.fork, onto);
   if (tip == onto) return onto;

@@ -105,7 +105,9 @@ inline Json gate_ticket(const Job& job, GateOptions options) {
     }
   } catch (Halt& halt) {
     if (!touched.empty() && halt.is(gate::failed))
-      halt.message += fmt::format(" (it ran with the protected {} as the base has it)", some_of(touched));
+      halt.message +=
+          fmt::format(" (it ran with the protected {} as the base has it, until a person runs handoff --approve {})",
+                      some_of(touched), job.id());
     const auto log = suspects_base(job, halt, span.fork) ? on_bench([&](Bench& bench) { return bench.red(span.fork); })
                                                          : std::nullopt;
     if (log) throw worktree::red_halt(base, *log).with_result(halt.result);
