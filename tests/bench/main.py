@@ -4,13 +4,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import landing
 import pipeline
 import runs
 import tickets
 import worktrees
 from harness import SCALE, Broken, Row
 
-GROUPS = {"pipeline": pipeline.rows, "tickets": tickets.rows, "worktrees": worktrees.rows, "runs": runs.rows}
+GROUPS = {"pipeline": pipeline.rows, "tickets": tickets.rows, "worktrees": worktrees.rows, "runs": runs.rows,
+          "landing": landing.rows}
 
 
 def enter(home: Path) -> None:
