@@ -50,11 +50,15 @@ foreach(source IN LISTS command_sources)
   get_filename_component(name ${source} NAME_WE)
   if(source MATCHES "/cmd/engine/[^/]*$")
     set(name billhook-engine-${name})
+  elseif(NOT name STREQUAL billhook)
+    string(APPEND command_names " ${name}")
   endif()
   billhook_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${GIT2_LIBRARY} EXPAT::EXPAT)  # --as-needed drops them where unused.
   install(TARGETS ${name} DESTINATION bin)
 endforeach()
+
+target_compile_definitions(billhook PRIVATE BILLHOOK_COMMANDS="${command_names}")
 
 # Loading SQLite is a fifth of the time of ticket-poll, which scripts call in loops.
 find_library(SQLITE_ARCHIVE libsqlite3.a)

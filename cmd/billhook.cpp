@@ -11,12 +11,13 @@ const Command command{
 };
 
 int dispatch(Call& call) {
+  const auto own = split(BILLHOOK_COMMANDS, ' ');
   if (call.operands.empty() || call.operands == Strings{"help"}) {
-    call.out.raw(command_index());
+    call.out.raw(command_index(own));
     return exit_ok;
   }
   if (call.operands.front() == "help") call.operands = {call.operands.at(1), "--help"};
-  call.operands.front() = find_command(call.operands.front());
+  call.operands.front() = find_command(call.operands.front(), own);
   if (!call.out.for_people && ::isatty(STDOUT_FILENO) != 0) call.operands.insert(call.operands.begin() + 1, "--json");
   sys::exec(call.operands);
 }

@@ -39,6 +39,7 @@ int add(Call& call) {
     }
   }
   if (call.out.count() < std::ssize(drafts)) return exit_trouble;
+  if (drafts.empty()) sys::say("the input has no ticket; give a title, JSON records or a Markdown task list");
   return drafts.empty() ? exit_halted : exit_ok;
 }
 

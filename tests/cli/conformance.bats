@@ -43,6 +43,8 @@ stage() {
     ticket-note) ticket-note -m 'A note' ;;
     ticket-set) ticket-set --priority 1 ;;
     wt-exec) wt-exec -- true ;;
+    agent-say) agent-say -m 'A word' ;;
+    agent-attach) agent-attach --dry-run ;;
     *) "$name" ;;
   esac
 }

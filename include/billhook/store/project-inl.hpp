@@ -78,6 +78,11 @@ std::string Project::base() {
     const auto head = first_line(git.attempt({"symbolic-ref", "--quiet", fmt::format("{}HEAD", remote)}).out);
     if (head.starts_with(remote)) return head.substr(remote.size());
     auto branch = git.current_branch();
+    for (const char* file : {"rebase-merge/head-name", "rebase-apply/head-name"}) {
+      const auto rebased = first_line(sys::read_file(repo.common / file).value_or(""));
+      if (branch.empty() && rebased.starts_with(git::branch_ref("")))
+        branch = rebased.substr(git::branch_ref("").size());
+    }
     if (branch.empty())
       fail("HEAD is detached, so the base is unknown; switch to a branch, or set base in billhook.toml");
     if (!git.resolve("HEAD")) fail("the repository has no commit yet; make one with git commit");
