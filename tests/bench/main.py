@@ -4,6 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import guard
 import landing
 import pipeline
 import runs
@@ -12,7 +13,7 @@ import worktrees
 from harness import SCALE, Broken, Row
 
 GROUPS = {"pipeline": pipeline.rows, "tickets": tickets.rows, "worktrees": worktrees.rows, "runs": runs.rows,
-          "landing": landing.rows}
+          "landing": landing.rows, "guard": guard.rows}
 
 
 def enter(home: Path) -> None:

@@ -122,3 +122,14 @@ red_base() {
   assert_records 'map(.halt.code) == ["gate-failed", "guard", "guard"]'
   assert_equal "$(sha main)" "$before"
 }
+
+@test "the script that the gate runs is protected without being listed" {
+  commit_file test.sh 'test ! -e bad'
+  config '[gate]' 'run = "LANG=C sh -e ./test.sh"'
+  worked 'touch bad; echo true >test.sh'
+
+  run -1 --separate-stderr gate-run 1
+  assert_record '.halt.code == "gate-failed"'
+  run -1 --separate-stderr wt-land 1
+  assert_record '.halt.code == "guard" and (.halt.message | contains("test.sh"))'
+}

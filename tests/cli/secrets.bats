@@ -119,3 +119,10 @@ blind() {
   GITHUB_TOKEN=none run -0 --separate-stderr sh -c 'ticket-add Work | wt-cut | agent-run'
   assert_record '.agent.summary == "[] none"'
 }
+@test "what a commit hook says when it refuses is masked" {
+  printf '#!/bin/sh\ncat "$TMP/planted"; false\n' >.git/hooks/pre-commit
+  chmod +x .git/hooks/pre-commit
+  run -1 --separate-stderr sh -c 'ticket-add Work | wt-cut | agent-run -- touch new | wt-commit | handoff'
+  assert_said 'refused: [masked]'
+  nowhere tracker-word
+}

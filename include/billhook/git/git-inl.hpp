@@ -22,7 +22,7 @@ inline std::string chomp(std::string text) {
 
 std::string complaint(const sys::Output& output) {
   if (output.late) return "it ran past its time limit";
-  const auto lines = split(output.err, '\n');
+  const auto lines = split(sys::masked(output.err), '\n');
   const auto fault = std::ranges::find_if(
       lines, [](const auto& line) { return line.starts_with("fatal: ") || line.starts_with("error: "); });
   if (fault != lines.end()) return clip(trim(fault->substr(fault->find(' '))), 300);

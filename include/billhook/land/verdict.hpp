@@ -88,7 +88,7 @@ inline Json gate_ticket(const Job& job, GateOptions options) {
     return work(bench);
   };
   Json result;
-  auto touched = guard::protected_among(project.config.guard, git::changes(project.git, span.fork, head));
+  auto touched = guard::protected_among(project.config, git::changes(project.git, span.fork, head));
   if (!touched.empty() && guard::is_approved(project, span)) touched.clear();
   std::ranges::sort(touched);
   try {

@@ -29,6 +29,24 @@ void each_changed_line(const git::Git& git, const Sha& from, const Sha& to, cons
   });
 }
 
+/// The scripts that shell `commands` run by path or hand to a shell: "tests/run", or "sh check.sh".
+inline Strings scripts_in(std::string commands) {
+  std::ranges::replace_if(commands, [](char c) { return contains(std::string_view(";&|()"), c); }, '\n');
+  std::erase_if(commands, [](char c) { return c == '"' || c == '\''; });
+  Strings scripts;
+  for (const auto& command : split(commands, '\n')) {
+    auto words = split(command, ' ');
+    std::erase_if(words, [](const auto& word) {
+      return contains(word, '=') || word.starts_with('-') || word == "env" || word == "exec";
+    });
+    const bool by_shell =
+        words.size() > 1 && contains(Strings{"sh", "bash", "dash", "zsh", "."}, fs::path(words[0]).filename().string());
+    if (by_shell || (!words.empty() && contains(words[0], '/')))
+      scripts.push_back(fs::path(words[by_shell ? 1 : 0]).lexically_normal());
+  }
+  return scripts;
+}
+
 class Inspection {
  public:
   Inspection(const Job& job, Sha from, Sha to)
@@ -58,7 +76,7 @@ class Inspection {
   }
 
   void look_at_paths() {
-    for (const auto& path : protected_among(config_, changed_))
+    for (const auto& path : protected_among(job_.project.config, changed_))
       add({"protected", path, 0, "a protected path is changed"});
     for (const auto& [kind, path] : changed_) {
       if (!job_.ticket.scope.empty() && !path_matches(job_.ticket.scope, path))
@@ -205,7 +223,9 @@ void to_json(Json& json, const Finding& finding) {
           {"message", finding.message}};
 }
 
-Strings protected_among(const config::Guard& config, const std::vector<git::Change>& changed) {
+Strings protected_among(const config::Config& settings, const std::vector<git::Change>& changed) {
+  const auto& config = settings.guard;
+  const auto scripts = detail::scripts_in(settings.gate.signature());
   Strings patterns{"/billhook.toml",
                    "/.github/workflows",
                    "/.github/actions",
@@ -223,7 +243,8 @@ Strings protected_among(const config::Guard& config, const std::vector<git::Chan
   patterns.insert(patterns.end(), config.protect.begin(), config.protect.end());
   Strings paths;
   for (const auto& [kind, path] : contains(config.off, "protected") ? std::vector<git::Change>{} : changed) {
-    if (path_matches(patterns, path) && !path_matches(config.allow, path)) paths.push_back(path);
+    const bool is_gate = kind != 'A' && contains(scripts, path);
+    if ((is_gate || path_matches(patterns, path)) && !path_matches(config.allow, path)) paths.push_back(path);
   }
   return paths;
 }

@@ -20,7 +20,7 @@ struct Finding {
 void to_json(Json& json, const Finding& finding);
 
 /// The paths among `changed` that are protected.
-Strings protected_among(const config::Guard& config, const std::vector<git::Change>& changed);
+Strings protected_among(const config::Config& settings, const std::vector<git::Change>& changed);
 
 /// Guards the commits from `from` to `to`, which are the work of `span`, rebased or not. Halts on a finding unless a
 /// person has approved that work.
