@@ -58,7 +58,9 @@ foreach(source IN LISTS command_sources)
   install(TARGETS ${name} DESTINATION bin)
 endforeach()
 
-target_compile_definitions(billhook PRIVATE BILLHOOK_COMMANDS="${command_names}")
+foreach(name billhook billhook-mcp)
+  target_compile_definitions(${name} PRIVATE BILLHOOK_COMMANDS="${command_names}")
+endforeach()
 
 # Loading SQLite is a fifth of the time of ticket-poll, which scripts call in loops.
 find_library(SQLITE_ARCHIVE libsqlite3.a)

@@ -7,6 +7,7 @@ using namespace billhook;
 const Command command{
     .name = "agent-list",
     .summary = "list the live runs, with their cost and what each did last",
+    .effect = Effect::reads,
     .examples = {"agent-list", "agent-list | jq -r .log"},
 };
 

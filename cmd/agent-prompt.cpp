@@ -8,6 +8,7 @@ const Command command{
     .name = "agent-prompt",
     .summary = "print the prompt that a ticket's agent would get",
     .operands = "[ID...]",
+    .effect = Effect::reads,
     .examples = {"agent-prompt 1", "ticket-poll -n 1 | jq '.body += \"Be brief.\"' | agent-prompt"},
 };
 

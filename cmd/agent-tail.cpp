@@ -19,6 +19,7 @@ const Command command{
             {0, "run", "N", "that run, instead of a ticket's latest", &number},
             {'v', "verbose", "", "with the prompt, all tool output, and each request's cost", &whole},
         },
+    .effect = Effect::reads,
     .examples = {"agent-tail --follow 2", "agent-tail --json 2 | jq -r .type"},
 };
 

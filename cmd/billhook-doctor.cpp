@@ -7,6 +7,7 @@ using namespace billhook;
 const Command command{
     .name = "billhook-doctor",
     .summary = "check git, identity, agent, gate, disk and store, also as cron would see them",
+    .effect = Effect::reads,
     .examples = {"billhook doctor"},
 };
 

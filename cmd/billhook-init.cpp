@@ -5,16 +5,25 @@ namespace {
 using namespace billhook;
 
 bool print_only = false;
+bool skill = false;
 
 const Command command{
     .name = "billhook-init",
     .summary = "write a short billhook.toml, with the test and set-up commands that the project's files suggest",
-    .options = {{0, "dry-run", "", "print it instead", &print_only}},
+    .options = {{0, "dry-run", "", "print it instead", &print_only},
+                {0, "skill", "", "instead, install the skill that teaches an agent the commands", &skill}},
     .examples = {"billhook init --dry-run"},
 };
 
 int init(Call& call) {
   const auto top = git::discover(fs::current_path()).main;
+  if (skill) {
+    const auto copy = top / ".claude/skills/billhook/SKILL.md";
+    if (!print_only) sys::copy_tree(sys::share_dir() / "SKILL.md", copy);
+    call.out.prose = [](const Json& made) { return "The skill goes in " + text_of(made, "path"); };
+    call.out.put({{"path", copy}});
+    return exit_ok;
+  }
   const auto file = top / "billhook.toml";
   const auto proposal = config::propose(top);
   if (print_only) {
@@ -24,8 +33,10 @@ int init(Call& call) {
   if (sys::present(file)) fail("{} exists already; edit it, or see a fresh one with --dry-run", file);
   sys::write_file(file, config::starter_file(proposal));
   call.out.prose = [](const Json& made) {
-    return fmt::format("Wrote {}.\nThe gate is: {}\nNext: billhook doctor, ticket-add 'TITLE', billhook run",
-                       text_of(made, "path"), text_of(made, "gate", "not set, as no tests were found; set gate.run"));
+    return fmt::format(
+        "Wrote {}.\nThe gate is: {}\nNext: billhook doctor, ticket-add 'TITLE', billhook run\n"
+        "To teach your own agent the commands: billhook init --skill",
+        text_of(made, "path"), text_of(made, "gate", "not set, as no tests were found; set gate.run"));
   };
   call.out.put({{"path", file}, {"gate", or_null(proposal.gate)}, {"setup", or_null(proposal.setup)}});
   return exit_ok;

@@ -20,6 +20,7 @@ const Command command{
             {'n', "last", "N", "only the last N", &last},
             {'f', "follow", "", "keep printing them as they happen", &follow},
         },
+    .effect = Effect::reads,
     .examples = {"billhook log -n 20", "billhook log --after 5 2"},
 };
 

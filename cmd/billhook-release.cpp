@@ -18,6 +18,7 @@ const Command command{
             {0, "dry-run", "", "only give the version and the notes", &dry_run},
         },
     .in_run = false,
+    .effect = Effect::destroys,
     .examples = {"billhook release --dry-run", "billhook release --bump minor"},
 };
 

@@ -11,6 +11,7 @@ const Command command{
     .operands = "ID",
     .options = {{0, "dry-run", "", "only show what would change", &dry_run}},
     .in_run = false,
+    .effect = Effect::destroys,
     .examples = {"wt-land 2 && billhook revert 2"},
 };
 

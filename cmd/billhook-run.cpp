@@ -13,6 +13,7 @@ const Command command{
     .options = options.common() +
                Options{{0, "force", "", "work on a named ticket that is a draft, blocked or deferred", &force}},
     .in_run = false,
+    .effect = Effect::destroys,
     .examples = {"billhook run -j 4", "billhook run -j 2 -n 10 --until 8h", "billhook run 1"},
 };
 

@@ -9,6 +9,7 @@ const Command command{
     .name = "billhook-status",
     .summary = "say what needs a person, what is running and queued, and what was spent",
     .operands = "[DIR...]",
+    .effect = Effect::reads,
     .examples = {"billhook status", "billhook status . | jq -r '.needs[].next'"},
 };
 

@@ -11,6 +11,7 @@ const Command command{
     .summary = "free dead claims, flag quiet tickets, and remove landed worktrees and old logs",
     .options = {{0, "dry-run", "", "only list what would be done", &dry_run}},
     .in_run = false,
+    .effect = Effect::destroys,
     .examples = {"billhook sweep --dry-run", "billhook sweep"},
 };
 

@@ -13,6 +13,7 @@ const Command command{
     .needs = Needs::ticket,
     .adds = {"budget", "the dollars that a run may spend, and the limit that sets them", {"usd", "limit"}},
     .halts = {budget::over_shared, budget::over_ticket, ticket::paused},
+    .effect = Effect::reads,
     .examples = {"ticket-poll -n 1 | budget-check", "budget-check --any && echo 'there is money left'"},
 };
 

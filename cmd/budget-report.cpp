@@ -24,6 +24,7 @@ const Command command{
             {0, "machine", "", "over all your repositories, and budget-run outside them", &machine},
             {0, "csv", "", "print CSV", &csv},
         },
+    .effect = Effect::reads,
     .examples = {"budget-report", "budget-report --by ticket --since 24h", "budget-report --by day --csv"},
 };
 

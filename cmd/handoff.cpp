@@ -5,43 +5,51 @@
 namespace {
 using namespace billhook;
 
-std::string to;
-bool approve = false;
-std::optional<std::string> rejection;
+ticket::Handover given;
 
 const Command command{
     .name = "handoff",
     .summary = "settle a record's halt, or pass its ticket on, and end the claim",
     .options =
         {
-            {0, "to", "ROLE", "a role, review or done, instead of the role's next", &to},
-            {0, "reject", "TEXT", "send the work back, with this reason in the next prompt", &rejection},
-            {0, "approve", "", "as a person, lift the guard for the change as it is now", &approve},
+            {0, "to", "ROLE", "a role, review or done, instead of the role's next", &given.course.to},
+            {0, "summary", "TEXT", "what was done, for whoever is next", &given.summary},
+            {0, "criterion", "TEXT", "something that the finished work must do", &given.criteria},
+            {0, "artifact", "TEXT", "a path or address that whoever is next should see", &given.artifacts},
+            {0, "approve", "", "approve the change as it is now; a person's approval lifts the guard",
+             &given.course.approved},
+            {0, "reject", "TEXT", "send the work back, with this reason in the next prompt", &given.rejection},
+            {0, "question", "TEXT", "wait for a person to answer this", &given.asked.text},
+            {0, "choice", "TEXT", "an answer to offer", &given.asked.choices},
+            {0, "secret", "NAME", "wait for a person to set this variable", &given.asked.secret},
         },
     .needs = Needs::ticket,
     .on_closed = true,
     .adds = {"handoff", "where the ticket went: a role or a status", {"to"}},
-    .halts = {ticket::rejected},
-    .examples = {"gate-run 2 | handoff", "handoff --to land 2"},
+    .halts = {ticket::rejected, ticket::question},
+    .examples = {"gate-run 2 | handoff --summary 'Only the README changes.'", "handoff --to land 2"},
 };
 
 void prepare(Stage& stage) {
-  stage.settles = true;
-  if (rejection && (trim(*rejection).empty() || !to.empty() || approve))
+  auto& [course, rejection, asked, summary, criteria, artifacts] = given;
+  if (!asked.secret.empty() &&
+      asked.secret.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") != std::string::npos)
+    stage.call.misuse("--secret takes a variable's name in capitals, never its value");
+  if (!asked.secret.empty())
+    asked.text = trim(fmt::format("{} It needs {} in its environment.", asked.text, asked.secret));
+  if (rejection && (trim(*rejection).empty() || !course.to.empty() || course.approved))
     stage.call.misuse("--reject needs a reason, and neither --to nor --approve");
-  stage.lifts = approve ? guard::refused.code : "";
-  if (!to.empty()) ticket::require_destination(stage.call.project(), to);
+  if (asked.text.empty() ? !asked.choices.empty() : rejection || course.approved)
+    stage.call.misuse("--choice needs --question, and a question goes with no verdict");
+  if (!course.to.empty()) ticket::require_destination(stage.call.project(), course.to);
+  stage.settles = true;
+  stage.lifts = course.approved ? guard::refused.code : "";
 }
 
 Json hand_off(const Job& job) {
-  if (job.inside && rejection) fail("an agent cannot reject its own work; say what is wrong in your summary");
-  if (approve) guard::approve(job);
-  if (job.inside) return ticket::wish(job, to);
-  const auto halt = halt_of(job.record);
-  if (!rejection || (halt && !job.ask.named)) return ticket::hand_off(job.project, job.id(), job.ask, halt, to);
-  Halt rejected(ticket::rejected, *rejection);
-  rejected.by = owner_name();
-  return ticket::hand_off(job.project, job.id(), job.ask, rejected, "");
+  if (job.inside) return ticket::wish(job, given, [&] { guard::approve(job); });
+  if (given.course.approved) guard::approve(job);
+  return ticket::hand_off(job, given);
 }
 
 }  // namespace

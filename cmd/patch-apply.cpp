@@ -22,6 +22,7 @@ const Command command{
              "the checkout, how many files changed, those with conflicts, and whether it was applied",
              {"applied", "files", "path"}},
     .halts = {patch::does_not_apply, worktree::no_change, worktree::missing},
+    .effect = Effect::destroys,
     .examples = {"patch-apply --check 2", "patch-apply 2 && patch-apply --reverse 2"},
 };
 

@@ -6,12 +6,15 @@ using namespace billhook;
 
 TicketOptions given;
 std::string id;
+bool shares_cap = false;
 
 const Command command{
     .name = "ticket-add",
     .summary = "add a ticket, or many from JSON, an export or a Markdown task list on stdin",
     .operands = "[TITLE]",
-    .options = given.options() + Options{{0, "id", "ID", "its id, instead of the next number", &id}},
+    .options = given.options() +
+               Options{{0, "id", "ID", "its id, instead of the next number", &id},
+                       {0, "share-cap", "", "spend from the parent's cap too, as an agent's children do", &shares_cap}},
     .examples = {"ticket-add --usd 2 'Fix the flaky retry test'",
                  "ticket-add --after 1 --label docs -m 'Say what changed.' 'Document the retry delay'",
                  R"(printf '%s\n' '- [ ] Rename the flag' '- [x] Drop Python 2' | ticket-add)"},
@@ -27,7 +30,10 @@ int add(Call& call) {
   auto drafts = fields.title ? std::vector<ticket::Draft>(1) : ticket::read_drafts(STDIN_FILENO, project.config);
   if (!id.empty()) drafts.front().ticket.id = parse_id(id);
   if (fields.key && drafts.size() > 1) call.misuse("--key is for one ticket; give each record its own key");
-  for (auto& draft : drafts) ticket::apply(fields, draft.ticket, project.config);
+  for (auto& draft : drafts) {
+    ticket::apply(fields, draft.ticket, project.config);
+    draft.ticket.funded = shares_cap && !draft.ticket.parent.empty();
+  }
   ticket::add(project, drafts);
 
   call.out.columns = ticket_columns();

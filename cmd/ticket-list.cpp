@@ -25,6 +25,7 @@ const Command command{
             {0, "tree", "", "draw each under its blocker", &tree},
             {0, "dot", "", "print the blockers as a Graphviz graph", &dot},
         },
+    .effect = Effect::reads,
     .examples = {"ticket-list --status review", "ticket-list --all retry", "ticket-list --tree"},
 };
 

@@ -20,13 +20,12 @@ const Command command{
 };
 
 void prepare(Stage& stage) {
+  stage.reaches_family = true;
   if (trim(text).empty() && files.empty()) stage.call.misuse("give a comment with -m, or a file with --attach");
 }
 
 Json note(const Job& job) {
-  std::vector<ticket::Note> notes(
-      std::max<std::size_t>(files.size(), 1),
-      {.author = job.inside ? fmt::format("the agent of run {}", job.inside->run) : owner_name()});
+  std::vector<ticket::Note> notes(std::max<std::size_t>(files.size(), 1), job.note("note", ""));
   notes.front().text = text;
   for (std::size_t i = 0; i < files.size(); ++i)
     notes[i].attachment = ticket::keep_attachment(job.project, job.id(), files[i]);

@@ -16,6 +16,7 @@ const Command command{
             {0, "role", "ROLE", "only those of this role", &filter.role},
             {'l', "label", "LABEL", "only those with this label", &filter.labels},
         },
+    .effect = Effect::reads,
     .examples = {"ticket-poll -n 1", "ticket-poll --role dev | budget-check"},
 };
 

@@ -30,7 +30,8 @@ const Command command{
             {0, "no-link", "DIR:ID", "take a link back", &no_links},
         },
     .needs = Needs::ticket,
-    .in_run = false,
+
+    .effect = Effect::destroys,
     .examples = {"ticket-set --priority 0 --label urgent 1", "ticket-set --defer 2h 1",
                  "ticket-set --status held --defer none 1"},
 };
@@ -43,6 +44,8 @@ void prepare(Stage& stage) {
 }
 
 Json set(const Job& job) {
+  if (job.inside && (!links.empty() || !no_links.empty() || !change.is_grooming()))
+    fail("inside a run only title, body, priority and labels can be changed; leave the rest to a person");
   ticket::require_current(job);
   ticket::edit(job.project, job.id(), change);
   for (const auto& link : links) land::set_link(job.project, job.id(), link, true);

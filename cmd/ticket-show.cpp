@@ -11,6 +11,7 @@ const Command command{
     .name = "ticket-show",
     .summary = "show tickets with their notes, runs, spend and history",
     .operands = "[ID...]",
+    .effect = Effect::reads,
     .examples = {"ticket-show 1", "ticket-show 2 | jq -r .patch.path"},
 };
 

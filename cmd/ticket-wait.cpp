@@ -15,6 +15,7 @@ const Command command{
     .options = {{'t', "timeout", "DURATION", "give up after this long, over all the tickets", &timeout}},
     .needs = Needs::ticket,
     .halts = {still_open},
+    .effect = Effect::reads,
     .examples = {"ticket-wait --timeout 10m 2"},
 };
 

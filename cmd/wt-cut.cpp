@@ -15,6 +15,7 @@ const Command command{
     .adds = {"wt", "its path, branch, base and base_sha, and the plan by which it was made", {"plan", "path"}},
     .halts = {worktree::setup_failed, worktree::base_dirty, worktree::base_red, worktree::below_pending,
               worktree::below_dropped, worktree::foreign, worktree::broken, worktree::diverged},
+    .effect = Effect::destroys,
     .examples = {"wt-cut 1", "cd \"$(wt-cut 1 | jq -r .wt.path)\"", "wt-cut --restart 2"},
 };
 

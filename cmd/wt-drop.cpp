@@ -21,6 +21,7 @@ const Command command{
              "the path and branch that went, the unsaved work, the paths moved to the trash, and the salvage's number",
              {"dry_run", "path", "branch", "unsaved", "trashed", "salvage"}},
     .halts = {worktree::unsaved},
+    .effect = Effect::destroys,
     .examples = {"wt-drop --dry-run 2", "wt-land 2 | wt-drop"},
 };
 

@@ -26,10 +26,11 @@ const Command command{
              "the base, its old and new sha, the ticket's own part (from, to), the branch's head, and whether it was "
              "gated and pushed",
              {"base", "sha", "dry_run"}},
-    .halts = {gate::failed, timed_out, gate::absent, guard::refused, land::unproven, worktree::conflict,
+    .halts = {gate::failed, timed_out, gate::absent, guard::refused, guard::lapsed, land::unproven, worktree::conflict,
               worktree::base_dirty, worktree::base_red, land::base_moved, land::push_failed, worktree::below_pending,
               worktree::below_dropped, land::link_pending, worktree::uncommitted, worktree::no_change,
               worktree::setup_failed, worktree::sign_failed, worktree::missing},
+    .effect = Effect::destroys,
     .examples = {"wt-land --dry-run 2", "ticket-list --status review | wt-land --batch 32 | wt-drop | handoff"},
 };
 

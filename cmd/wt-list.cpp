@@ -16,6 +16,7 @@ const Command command{
             {0, "disk", "", "measure the space that each takes", &disk},
             {0, "path", "", "print only their paths, as text", &path_only},
         },
+    .effect = Effect::reads,
     .examples = {"wt-list --disk", "cd \"$(wt-list --path 2)\""},
 };
 

@@ -11,6 +11,7 @@ const Command command{
     .summary = "list the pairs of open tickets that change the same files, and which would conflict",
     .operands = "[ID...]",
     .options = {{0, "conflicts", "", "leave out the pairs that would merge cleanly", &conflicts_only}},
+    .effect = Effect::reads,
     .examples = {"wt-overlap", "wt-overlap --conflicts 2"},
 };
 

@@ -22,6 +22,7 @@ const Command command{
              "the salvage's number, where it now is, and the number of the salvage that it displaced",
              {"number", "path", "displaced"}},
     .halts = {worktree::no_salvage},
+    .effect = Effect::destroys,
     .examples = {"wt-cut --restart 2 && wt-restore 2"},
 };
 

@@ -9,6 +9,7 @@ const Command command{
     .name = "wt-salvage",
     .summary = "list the work that was saved before a worktree or branch was removed",
     .operands = "[ID...]",
+    .effect = Effect::reads,
     .examples = {"wt-salvage", "wt-drop --force 2 && wt-salvage 2"},
 };
 

@@ -69,6 +69,9 @@ class Acp : public Dialect {
     if (step == Step::initialize) {
       version_ = text_of(member(reply, "agentInfo"), "version");
       Json params{{"cwd", fs::current_path()}, {"mcpServers", Json::array()}};
+      if (!request.mcp.empty())
+        params["mcpServers"].push_back(
+            {{"name", "billhook"}, {"command", request.mcp}, {"args", Json::array()}, {"env", Json::array()}});
       if (!request.session.empty() && member(member(reply, "agentCapabilities"), "loadSession") == true)
         params["sessionId"] = session_ = request.session;
       if (!session_.empty()) cost_ = request.session_usd;

@@ -26,6 +26,11 @@ class Claude : public Dialect {
       add_option(own, "--permission-mode", root ? "acceptEdits" : "bypassPermissions");
       add_option(own, "--allowedTools", root ? "Bash,Read,Edit,Write,NotebookEdit,WebFetch,WebSearch" : "");
     }
+    if (!request.mcp.empty()) {
+      add_option(own, "--mcp-config", dump({{"mcpServers", {{"billhook", {{"command", request.mcp}}}}}}));
+      add_option(own, "--allowedTools", "mcp__billhook");
+    }
+    for (const auto& tool : request.allowed) add_option(own, "--allowedTools", tool);
     add_option(own, "--model", request.model);
     add_option(own, "--effort", request.effort);
     add_option(own, "--resume", request.session);

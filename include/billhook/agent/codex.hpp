@@ -24,6 +24,14 @@ class Codex : public JournalDialect {
     if (!chooses_sandbox())
       own.emplace_back(sys::env("BILLHOOK_SANDBOX").empty() ? "--sandbox=workspace-write"
                                                             : "--sandbox=danger-full-access");
+    if (!request.mcp.empty()) {
+      const Strings passed{"BILLHOOK_RUN",     "BILLHOOK_KEEPER", "BILLHOOK_TOOLS",  "BILLHOOK_SOCKET",
+                           "BILLHOOK_SANDBOX", "BILLHOOK_OWNER",  "XDG_CONFIG_HOME", "XDG_STATE_HOME"};
+      own.insert(
+          own.end(),
+          {"-c", fmt::format(R"(mcp_servers.billhook={{command={},env_vars={},default_tools_approval_mode="approve"}})",
+                             dump(request.mcp), dump(passed))});
+    }
     add_option(own, "--model", request.model);
     if (!request.effort.empty()) own.insert(own.end(), {"-c", "model_reasoning_effort=" + dump(request.effort)});
     auto argv = command_line("codex", own);

@@ -13,10 +13,16 @@ class Opencode : public Dialect {
     auto permissions = parse_json(sys::env("OPENCODE_PERMISSION"));
     if (!permissions.is_object()) permissions = Json::object();
     permissions["task"] = "deny";
-    const sys::Env env{{"OPENCODE_PERMISSION", dump(permissions)}, {"PWD", fs::current_path()}};
+    sys::Env env{{"OPENCODE_PERMISSION", dump(permissions)}, {"PWD", fs::current_path()}};
     if (request.verbatim) return {.argv = adapt_call(), .env = env};
     Strings own{"run", "--format=json", "--auto",
                 "--title=Billhook"};  // Without a title it makes a request that it hides.
+    if (auto settings =
+            parse_json(sys::env("OPENCODE_CONFIG_CONTENT").empty() ? "{}" : sys::env("OPENCODE_CONFIG_CONTENT"));
+        settings.is_object() && !request.mcp.empty()) {
+      settings["mcp"]["billhook"] = {{"type", "local"}, {"command", Strings{request.mcp}}};
+      env["OPENCODE_CONFIG_CONTENT"] = dump(settings);
+    }
     add_option(own, "--model", request.model);
     add_option(own, "--variant", request.effort);
     add_option(own, "--session", request.session);

@@ -18,6 +18,8 @@ struct Request {
   Money session_usd;      ///< What the conversation has cost before, for a CLI that reports only its total.
   std::string inbox;      ///< A file that gains a line, {"n":…,"text":…}, for each message to pass on.
   bool verbatim = false;  ///< `command` is someone's whole call, whose stdin, stdout and stderr are descriptors 3 to 5.
+  std::string mcp;        ///< A program that serves Billhook's commands over MCP.
+  Strings allowed;        ///< The CLI's tools that a person has granted.
 };
 
 inline void to_json(Json& json, const Request& request) {
@@ -30,7 +32,9 @@ inline void to_json(Json& json, const Request& request) {
           {"usd", request.usd},
           {"session_usd", request.session_usd},
           {"inbox", or_null(request.inbox)},
-          {"verbatim", request.verbatim}};
+          {"verbatim", request.verbatim},
+          {"mcp", or_null(request.mcp)},
+          {"allowed", request.allowed}};
 }
 
 inline Request request_from(const Json& json) {
@@ -44,7 +48,9 @@ inline Request request_from(const Json& json) {
           money_from(json.value("usd", Json(0))),
           money_from(json.value("session_usd", Json(0))),
           text_of(json, "inbox"),
-          member(json, "verbatim") == true};
+          member(json, "verbatim") == true,
+          text_of(json, "mcp"),
+          json.value("allowed", Strings{})};
 }
 
 enum class Verdict : std::uint8_t {

@@ -1,5 +1,7 @@
 #pragma once
 #include <billhook/agent/runner.hpp>
+#include <billhook/ticket/question.hpp>
+#include <billhook/worktree/reading.hpp>
 
 namespace billhook::agent {
 namespace detail {
@@ -10,9 +12,16 @@ inline Json run_once(const Job& job, const Choice& choice) {
   check_engine(choice, worktree.path);
   worktree.git().require_identity();
   if (job.project.config.sandbox.enabled) worktree::require_sandbox();
+  if (job.project.config.role(job.ticket.role).read_only) worktree::begin_reading(job, worktree);
   try {
-    return worktree::keep(job.project, worktree,
-                          [&](const sys::Keeper& keeper) { return Runner(job, worktree, choice, keeper).run(); });
+    auto result = worktree::keep(
+        job.project, worktree, [&](const sys::Keeper& keeper) { return Runner(job, worktree, choice, keeper).run(); });
+    if (const auto saved = worktree::end_reading(job)) result["salvaged"] = *saved;
+    ticket::halt_if_waiting(job, result);
+    return result;
+  } catch (const Halt& halt) {
+    if (halt.kind != Kind::skip) worktree::end_reading(job);
+    throw;
   } catch (const sys::ForkDied& error) {
     budget::Books(job.project).settle_dead_runs();
     throw Halt(failed, fmt::format("its keeper died: {}", error.what()));

@@ -3,6 +3,7 @@
 #include <billhook/agent/choose.hpp>
 #include <billhook/agent/meter.hpp>
 #include <billhook/agent/prompt.hpp>
+#include <billhook/config/tools.hpp>
 #include <billhook/worktree/base.hpp>
 #include <billhook/worktree/sandbox.hpp>
 
@@ -59,7 +60,8 @@ class Runner {
                                          .log = project_.new_log(job_.id(), "run.jsonl"),
                                          .subscription = agent.subscription});
       ticket::claim(project_, ticket::load(project_, job_.id()), job_.ask, ticket::Holder::keeper, false);
-      project_.db.run("UPDATE tickets SET writer = role WHERE id = ?1", job_.id());
+      if (!project_.config.role(job_.ticket.role).read_only)
+        project_.db.run("UPDATE tickets SET writer = role WHERE id = ?1", job_.id());
       ticket::store_result(project_, job_.id(), "wish", nullptr);
       heard_ = project_.db.one<std::int64_t>("SELECT max(seq) FROM notes WHERE ticket = ?1", job_.id()).value_or(0);
     });
@@ -82,6 +84,8 @@ class Runner {
       request.session_usd = run.charged + (run.session == request.session ? request.session_usd : Money{});
       request.session = run.session;
     }
+    if (!config::tools_of(project_.config, job_.ticket.role).empty()) request.mcp = sys::bin_dir() / "billhook-mcp";
+    for (const auto& tool : job_.ticket.result("allowed")) request.allowed.push_back(tool);
     request.inbox = run_dir() / "inbox";
     return request;
   }
@@ -114,6 +118,7 @@ class Runner {
     meter_->write({{"type", "prompt"}, {"text", clip(request.prompt, 16384)}});
     auto env = choice_.environment(worktree::environment(project_, worktree_));
     env["BILLHOOK_RUN"] = meter_->run().id.text;
+    env["BILLHOOK_TOOLS"] = terminated(config::tools_of(project_.config, job_.ticket.role), ' ');
     env["GIT_REFLOG_ACTION"] = signature();
     const auto tick =
         std::min({Duration(5s), project_.config.lease / 4, std::max<Duration>(choice_.agent.idle / 4, 50ms)});
@@ -215,7 +220,7 @@ class Runner {
       if (meter_->tokens == budget::Tokens{} && changes.empty()) return;
       const auto text = fmt::format("I was cut off before I finished. My last words: {}\nNot yet committed:\n{}",
                                     clip(last_words_, 2000), clip(changes, 2000));
-      ticket::add_note(project_, job_.id(), {.author = "the agent " + choice_.name, .text = text});
+      ticket::add_note(project_, job_.id(), {.author = "the agent " + choice_.name, .text = text, .source = "agent"});
     });
     return Halt(login ? auth : rate_limited, pause.text()).until(until);
   }

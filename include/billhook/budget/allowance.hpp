@@ -18,6 +18,7 @@ struct Limit {
   Money used;                    ///< Charged.
   Money reserved;                ///< Promised to live runs and not yet charged.
   std::string table = "budget";  ///< Where billhook.toml sets it.
+  TicketId payer;                ///< Whose cap it is, if that is a parent's.
 
   /// Negative once overspent.
   Money left() const { return cap - used - reserved; }
@@ -31,6 +32,17 @@ inline void to_json(Json& json, const Limit& limit) {
 
 /// The halt for a run that `limit` stops, or keeps from starting.
 inline Halt over(const Limit& limit, const TicketId& id) {
+  if (!limit.payer.empty()) {
+    if (limit.reserved > Money{})
+      return Halt(over_shared,
+                  fmt::format("other runs have reserved what is left of the cap of its parent {}", limit.payer));
+    const auto raise =
+        fmt::format("ticket-set --usd {} {} && ticket-set --status ready {}",
+                    (std::max(limit.cap, limit.used).micros * 2) / Money::per_dollar + 1, limit.payer, id);
+    return Halt(over_ticket, fmt::format("its parent {} has spent {} of its {} cap; to raise it: {}", limit.payer,
+                                         limit.used, limit.cap, raise))
+        .with_next(raise);
+  }
   if (limit.name == "ticket") {
     const auto raise = fmt::format("ticket-set --usd {} --status ready {}",
                                    (std::max(limit.cap, limit.used).micros * 2) / Money::per_dollar + 1, id);

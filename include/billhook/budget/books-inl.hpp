@@ -55,10 +55,18 @@ std::vector<Limit> Books::limits(const Run& run) {
                                    : Limit{"run", caps.run}};
   if (project_ != nullptr && !run.ticket.empty()) {
     const auto ticket = ticket::load(*project_, run.ticket);
-    Limit own{"ticket", ticket.cap.value_or(caps.ticket), ticket.spent};
-    for (const auto& open : ledger().open_runs()) {
-      if (open.ticket == ticket.id) own.reserved += open.outstanding();
-    }
+    const auto limit_of = [&](const Ticket& payer, const char* name) {
+      Limit limit{name, payer.cap.value_or(caps.ticket), payer.spent};
+      for (const auto& open : ledger().open_runs()) {
+        const auto funders = ticket::funders_of(*project_, ticket::find(*project_, open.ticket).value_or(Ticket{}));
+        if (open.ticket == payer.id || std::ranges::find(funders, payer.id, &Ticket::id) != funders.end())
+          limit.reserved += open.outstanding();
+      }
+      return limit;
+    };
+    for (const auto& funder : ticket::funders_of(*project_, ticket))
+      all.emplace_back(limit_of(funder, "parent")).payer = funder.id;
+    auto own = limit_of(ticket, "ticket");
     if (!ticket.cap && caps.ticket == Money{})
       own = {"default ticket", {}};  // The operator's stop is not this ticket's fault.
     all.insert(all.begin(), own);

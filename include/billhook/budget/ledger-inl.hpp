@@ -101,7 +101,10 @@ void Ledger::charge(const Run& run, const Charge& amount) const {
           amount.model.empty() ? run.model : amount.model, amount.usd, total + counted, agent_total + counted,
           run.subscription, amount.estimated, amount.tokens.input, amount.tokens.output, amount.tokens.cache_read,
           amount.tokens.cache_write);
-  db_.run("UPDATE tickets SET spent = spent + ?2 WHERE id = ?1", run.ticket, amount.usd);
+  db_.run(R"sql(
+    WITH RECURSIVE payers (id) AS (SELECT ?1 UNION SELECT parent FROM tickets JOIN payers USING (id) WHERE funded = 1)
+    UPDATE tickets SET spent = spent + ?2 WHERE id IN payers)sql",
+          run.ticket, amount.usd);
   db_.run("UPDATE runs SET charged = charged + ?2 WHERE id = ?1", run.id, amount.usd);
 }
 

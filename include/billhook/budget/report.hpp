@@ -20,9 +20,10 @@ inline std::vector<Json> report(store::Db& db, const Query& query) {
   const auto group = static_cast<std::size_t>(query.by);
   auto rows =
       db.query(fmt::format(R"sql(
+    WITH RECURSIVE family (id) AS (SELECT ?3 UNION SELECT k.id FROM tickets k JOIN family f ON k.parent = f.id WHERE funded = 1)
     SELECT {}, sum(micros), sum(micros * estimated), sum(micros * subscription), count(DISTINCT nullif(run, '')), count(DISTINCT CASE t.status WHEN 'done' THEN t.id END),
            sum(input), sum(output), sum(cache_read), sum(cache_write)
-    FROM charges c LEFT JOIN tickets t ON t.id = c.ticket {} WHERE at >= ?1 AND at < ?2 AND ?3 IN ('', c.ticket) {})sql",
+    FROM charges c LEFT JOIN tickets t ON t.id = c.ticket {} WHERE at >= ?1 AND at < ?2 AND (?3 = '' OR c.ticket IN family) {})sql",
                            groups.at(group), query.by == By::label ? "LEFT JOIN labels l ON l.ticket = c.ticket" : "",
                            query.by == By::nothing
                                ? ""

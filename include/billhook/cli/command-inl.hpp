@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <unistd.h>
 #include <billhook/cli/describe.hpp>
+#include <billhook/config/tools.hpp>
 #include <billhook/sys/relay.hpp>
 #include <billhook/sys/wrap.hpp>
 #include <billhook/ticket/job.hpp>
@@ -144,7 +145,8 @@ Project& Call::project() {
     fail("this command cannot be used inside the sandbox; an agent has {}",
          fmt::join(worktree::relayed_commands, ", "));
   project_ = std::make_unique<Project>(fs::current_path());
-  if (!command.in_run && enclosing_run(*project_))
+  const auto run = enclosing_run(*project_);
+  if (run && !(command.in_run && config::may_use(project_->config, run->role, command.name)))
     fail("an agent cannot do this from inside its run; leave it to the pipeline or a person");
   return *project_;
 }
@@ -203,7 +205,8 @@ int run_command(const Command& command, int argc, char** argv, const std::functi
 
 int run_script(const Command& command, int argc, char** argv, const std::function<sys::Env(Project&)>& variables) {
   return run_command(command, argc, argv, [&](Call& call) -> int {
-    ::setenv("BILLHOOK_MAIN", call.project().repo.main.c_str(), 1);
+    const auto* project = command.anywhere ? call.project_if_any() : &call.project();
+    ::setenv("BILLHOOK_MAIN", project != nullptr ? project->repo.main.c_str() : "", 1);
     for (const auto& [name, value] : variables ? variables(call.project()) : sys::Env{})
       ::setenv(name.c_str(), value.value_or("").c_str(), 1);
     for (const auto& option : all_options(command)) {

@@ -35,6 +35,9 @@ enum class Needs : std::uint8_t {
   worktree,  ///< Its claim, and the lock on its worktree.
 };
 
+/// What a command does at its worst, as MCP's hints have it.
+enum class Effect : std::uint8_t { reads, writes, destroys };
+
 struct Command {
   std::string_view name;
   std::string_view summary;
@@ -44,6 +47,7 @@ struct Command {
   Needs needs = Needs::nothing;
   bool on_closed = false;  ///< It works on done and dropped tickets too.
   bool in_run = true;      ///< An agent may call it from inside a run.
+  bool anywhere = false;   ///< A script that needs no repository.
   bool wraps = false;      ///< It stands in for the command that it runs, so its own trouble is exit status 125.
   struct {
     std::string key;
@@ -51,6 +55,7 @@ struct Command {
     Strings shown;  ///< The members that a terminal is shown.
   } adds;
   std::vector<HaltCode> halts;
+  Effect effect = Effect::writes;
   Strings examples;
 };
 

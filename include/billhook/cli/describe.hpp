@@ -33,11 +33,18 @@ inline std::string help_of(const Command& command) {
 inline Json description_of(const Command& command) {
   constexpr std::array<std::string_view, std::variant_size_v<Option::Target>> types{
       "flag", "text", "list", "text", "count", "dollars", "duration"};
-  Json json{
-      {"name", command.name},       {"version", BILLHOOK_VERSION},      {"summary", command.summary},
-      {"usage", usage_of(command)}, {"operands", operands_of(command)}, {"stage", command.needs != Needs::nothing},
-      {"in_run", command.in_run},   {"wraps", command.wraps},           {"adds", nullptr},
-      {"halts", Json::array()},     {"examples", command.examples}};
+  Json json{{"name", command.name},
+            {"version", BILLHOOK_VERSION},
+            {"summary", command.summary},
+            {"usage", usage_of(command)},
+            {"operands", operands_of(command)},
+            {"stage", command.needs != Needs::nothing},
+            {"in_run", command.in_run},
+            {"effect", std::array{"reads", "writes", "destroys"}.at(static_cast<std::size_t>(command.effect))},
+            {"wraps", command.wraps},
+            {"adds", nullptr},
+            {"halts", Json::array()},
+            {"examples", command.examples}};
   for (const auto& option : all_options(command)) {
     json["options"].push_back({{"name", option.name},
                                {"short", option.letter != 0 ? Json(std::string(1, option.letter)) : Json()},

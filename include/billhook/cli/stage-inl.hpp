@@ -3,7 +3,8 @@
 #include <billhook/cli/input.hpp>
 #include <billhook/cli/stage.hpp>
 #include <billhook/land/intent.hpp>
-#include <billhook/worktree/worktrees.hpp>
+#include <billhook/ticket/filing.hpp>
+#include <billhook/worktree/reading.hpp>
 
 namespace billhook {
 namespace detail {
@@ -74,11 +75,11 @@ class Passage {
   void begin() {
     auto& ask = job_.ask;
     job_.inside = enclosing_run(project_);
-    if (job_.inside) {
-      if (job_.inside->ticket != id_)
-        fail("inside the run of ticket {0}, commands act on {0} alone; file other work with ticket-add",
-             job_.inside->ticket);
+    if (job_.inside && job_.inside->ticket == id_) {
       ask.token = job_.inside->token;
+    } else if (job_.inside && !(stage_.reaches_family && ticket::are_family(project_, job_.inside->ticket, id_))) {
+      fail("inside the run of ticket {0}, commands act on {0} alone; file other work with ticket-add",
+           job_.inside->ticket);
     }
     const bool just_landed = !stage_.dry_run && land::recover(project_, id_);
     ask.closed_ok = command_.on_closed || stage_.releases || (stage_.lands && (just_landed || !ask.token.empty()));
@@ -96,7 +97,9 @@ class Passage {
     }
     if (!stage_.lifts.empty() && text_of(member(job_.record, "halt"), "code") == stage_.lifts)
       job_.record.erase("halt");
-    if (command_.needs == Needs::worktree && entered_ && !job_.inside) lock_ = worktree::lock(project_, id_);
+    if (command_.needs != Needs::worktree || !entered_ || job_.inside) return;
+    lock_ = worktree::lock(project_, id_);
+    worktree::end_reading(job_);  // In case a read-only run was killed before it could.
   }
 
   void enter() {

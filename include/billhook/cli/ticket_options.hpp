@@ -35,6 +35,7 @@ struct TicketOptions {
   /// The fields, once the options are parsed.
   ticket::Fields given(Call& call) const {
     auto all = fields;
+    if (all.parent == ".") all.parent = call.id(".").text;
     if (on.empty()) return all;
     all.base = "none";
     if (ticket::detail::is_none(on)) return all;

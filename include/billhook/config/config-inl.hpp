@@ -3,6 +3,7 @@
 #include <range/v3/view/map.hpp>
 #include <billhook/config/config.hpp>
 #include <billhook/config/table.hpp>
+#include <billhook/config/tools.hpp>
 #include <billhook/core/event.hpp>
 #include <billhook/sys/process.hpp>
 
@@ -89,6 +90,11 @@ inline void read_role(Table& table, Role& role) {
     if (contains(Strings{"review", "done", "land", "dev"}, lower(role.next))) role.next = lower(role.next);
   });
   table.field("flow", role.flow);
+  table.field("prompt", role.prompt);
+  table.field("read_only", role.read_only);
+  table.field("tools", role.tools, [&] {
+    for (const auto& tool : role.tools.value_or(Strings{})) parse_name<std::size_t>(tool, agent_tools, "a tool");
+  });
 }
 
 inline void read_gate(Table& table, Gate& gate) {
@@ -181,6 +187,8 @@ inline void read_top(Table& top, Config& config) {
   top.section("queue", [&](Table& table) {
     table.field("max_review", config.queue.max_review);
     table.field("quiet", config.queue.quiet);
+    table.field("max_children", config.queue.max_children);
+    table.field("max_depth", config.queue.max_depth);
   });
   top.section("keep", [&](Table& table) {
     table.field("logs", config.keep.logs);

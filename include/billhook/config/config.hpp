@@ -143,11 +143,16 @@ struct Route {
 struct Role : Route {
   std::string next;
   std::string flow;
+  std::string prompt;  ///< A file, from the top of the main checkout.
+  std::optional<Strings> tools;
+  bool read_only = false;
 };
 
 struct Queue {
   std::optional<std::int64_t> max_review;
   Duration quiet = 30min;
+  std::int64_t max_children = 20;
+  std::int64_t max_depth = 2;
 };
 
 struct Keep {
@@ -172,9 +177,18 @@ struct Config {
   std::map<std::string, Price> prices;
   std::map<std::string, Agent> agents;
   std::map<std::string, Route> labels;
-  std::map<std::string, Role> roles{{"dev", {}}, {"land", {}}};
+  std::map<std::string, Role> roles{{"dev", {}},
+                                    {"land", {}},
+                                    {"qa", {.read_only = true}},
+                                    {"triage", {.next = "dev", .read_only = true}},
+                                    {"plan", {.read_only = true}}};
   std::map<std::string, std::string> hooks;  ///< By event, or "any".
   Duration hook_timeout = 30s;
+
+  /// Whether the role's job is to approve or reject.
+  bool reviews(const std::string& name) const {
+    return name != "plan" && name != "triage" && roles.contains(name) && roles.at(name).read_only;
+  }
 
   /// The role's settings; fails for a name that is no role.
   const Role& role(const std::string& name) const;

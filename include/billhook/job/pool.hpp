@@ -14,7 +14,8 @@ constexpr HaltCode stage_died{"stage-died", Kind::again, "the pipeline ended wit
 /// The shell command that is a role's flow.
 inline std::string flow_of(const Project& project, const std::string& role) {
   if (const auto& own = project.config.role(role).flow; !own.empty()) return own;
-  return shell_quote((sys::share_dir() / "flows" / (role == "land" ? "land" : "dev")).native());
+  const auto* usual = project.config.role(role).read_only ? "read-only" : "dev";
+  return shell_quote((sys::share_dir() / "flows" / (role == "land" ? "land" : usual)).native());
 }
 
 /// A flow of the user's own is given one record at a time.
@@ -177,7 +178,7 @@ class Pool {
       halt.by = "job-each";
       record = turn.record;
       try {
-        (*record)["handoff"] = ticket::hand_off(project_, turn.id, {turn.token}, halt, "");
+        (*record)["handoff"] = ticket::hand_off(project_, turn.id, {turn.token}, halt, {});
         halt.settled = true;
       } catch (const Halt& refused) {
         halt.message += "; " + refused.message;

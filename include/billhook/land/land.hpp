@@ -26,6 +26,8 @@ inline worktree::Span landable(const Job& job) {
                fmt::format("it is stacked on ticket {0}, which has not landed; run wt-land {0} first", below->id));
   }
   require_links_passed(project, job.id());
+  if (job.ticket.role == "land" && !job.ask.named)
+    guard::require_approval_current(job, span);  // Naming it is a person's own word.
   return span;
 }
 

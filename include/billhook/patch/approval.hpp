@@ -47,10 +47,22 @@ inline bool is_approved(Project& project, const worktree::Span& span) {
   return !approved.empty() && approved == change_id(project.git, span);
 }
 
+constexpr HaltCode lapsed{"approval-lapsed", Kind::person, "the change is no longer the one that was approved"};
+
+/// Halts if a person or a reviewing role approved the ticket, and its change has become another since.
+inline void require_approval_current(const Job& job, const worktree::Span& span) {
+  const Strings approved{text_of(job.ticket.result("approval"), "change"),
+                         text_of(job.ticket.result("review"), "change")};
+  if (approved == Strings(2) || contains(approved, change_id(job.project.git, span))) return;
+  const auto again = fmt::format("handoff --approve --to land {}", job.id());
+  throw Halt(lapsed, "it has changed since it was approved; read it again, then " + again).with_next(again);
+}
+
 /// A record that names a commit approves that commit or nothing: it is what the person saw.
 inline void approve(const Job& job) {
   auto& project = job.project;
-  if (job.inside) fail("an agent cannot approve its own work; a person does that");
+  if (job.inside && !project.config.reviews(job.inside->role))
+    fail("an agent cannot approve its own work; a person does that");
   const auto span = worktree::span_of(project, job.id());
   if (const auto seen = text_of(member(job.record, "commit"), "sha", span.head.text);
       !job.ask.named && seen != span.head.text) {
@@ -60,7 +72,8 @@ inline void approve(const Job& job) {
       {"change", change_id(project.git, span)}, {"sha", span.head}, {"by", owner_name()}, {"at", now()}};
   project.transact([&] {
     ticket::admit(ticket::load(project, job.id()), job.ask, now());
-    ticket::store_result(project, job.id(), "approval", approval);
+    ticket::store_result(project, job.id(), job.inside ? "review" : "approval",
+                         approval);  // Only a person's lifts the guard.
     project.log("approved", job.id(), {{"sha", span.head}, {"by", owner_name()}});
   });
 }

@@ -226,19 +226,13 @@ void to_json(Json& json, const Finding& finding) {
 Strings protected_among(const config::Config& settings, const std::vector<git::Change>& changed) {
   const auto& config = settings.guard;
   const auto scripts = detail::scripts_in(settings.gate.signature());
-  Strings patterns{"/billhook.toml",
-                   "/.github/workflows",
-                   "/.github/actions",
-                   "/.gitlab-ci.yml",
-                   "/.gitea/workflows",
-                   "/.forgejo/workflows",
-                   "/.circleci",
-                   "/.buildkite",
-                   "/.ci",
-                   "/.travis.yml",
-                   "/.woodpecker*",
-                   "/azure-pipelines.yml",
-                   "/bitbucket-pipelines.yml",
+  Strings patterns{"/billhook.toml",       "/.billhook",
+                   "/.github/workflows",   "/.github/actions",
+                   "/.gitlab-ci.yml",      "/.gitea/workflows",
+                   "/.forgejo/workflows",  "/.circleci",
+                   "/.buildkite",          "/.ci",
+                   "/.travis.yml",         "/.woodpecker*",
+                   "/azure-pipelines.yml", "/bitbucket-pipelines.yml",
                    "/Jenkinsfile"};
   patterns.insert(patterns.end(), config.protect.begin(), config.protect.end());
   Strings paths;

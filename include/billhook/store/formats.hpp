@@ -17,8 +17,9 @@ CREATE TABLE tickets (
   handoffs INT NOT NULL DEFAULT 0, writer TEXT NOT NULL DEFAULT '', parent TEXT NOT NULL, key TEXT UNIQUE,
   agent TEXT NOT NULL, model TEXT NOT NULL, cap BIGINT, spent BIGINT NOT NULL DEFAULT 0, own_check TEXT NOT NULL,
   base TEXT NOT NULL, start TEXT NOT NULL, reason TEXT NOT NULL, next TEXT NOT NULL DEFAULT '',
-  effort TEXT NOT NULL, scope TEXT NOT NULL, results TEXT NOT NULL DEFAULT '{}', created BIGINT NOT NULL, updated BIGINT NOT NULL);
+  funded INT NOT NULL, effort TEXT NOT NULL, scope TEXT NOT NULL, results TEXT NOT NULL DEFAULT '{}', created BIGINT NOT NULL, updated BIGINT NOT NULL);
 CREATE INDEX tickets_in_order ON tickets (status, open_blockers, priority, position, defer);
+CREATE INDEX funded_children ON tickets (parent) WHERE funded = 1;
 CREATE TABLE labels (ticket TEXT, label TEXT, PRIMARY KEY (ticket, label)) WITHOUT ROWID;
 CREATE TABLE blockers (ticket TEXT, blocker TEXT, PRIMARY KEY (ticket, blocker)) WITHOUT ROWID;
 CREATE INDEX dependants ON blockers (blocker);
@@ -28,7 +29,7 @@ CREATE TABLE claims (
   supervisor TEXT NOT NULL, worker TEXT NOT NULL, keeper TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE notes (
   seq INTEGER PRIMARY KEY, ticket TEXT NOT NULL, at BIGINT NOT NULL, kind TEXT NOT NULL, author TEXT NOT NULL,
-  text TEXT NOT NULL, attachment TEXT NOT NULL);
+  text TEXT NOT NULL, attachment TEXT NOT NULL, source TEXT NOT NULL);
 CREATE INDEX notes_of_ticket ON notes (ticket, seq);
 
 CREATE TABLE runs (

@@ -1,6 +1,7 @@
 #pragma once
 #include <unordered_map>
 #include <billhook/ticket/fields.hpp>
+#include <billhook/ticket/filing.hpp>
 #include <billhook/ticket/job.hpp>
 #include <billhook/ticket/notes.hpp>
 
@@ -208,19 +209,19 @@ class Batch {
 
 /// Stores the drafts in one transaction. Afterwards each has an `error`, or the id of its ticket, new or known.
 inline void add(Project& project, std::vector<Draft>& drafts) {
-  if (enclosing_run(project)) {
-    for (auto& draft : drafts) {
-      if (!draft.ticket.check.empty() || draft.ticket.cap)
-        fail("inside a run a ticket cannot be given a check or a budget; leave those out");
-      draft.ticket.stored = Status::draft;
-    }
-  }
+  const auto run = enclosing_run(project);
   try {
     project.base();           // Fixed now, while the person's own branch says what they mean.
   } catch (const Trouble&) {  // NOLINT(bugprone-empty-catch): wt-cut reports it, if it is still so then.
   }
   const auto floor = detail::highest_in_refs(project);
-  project.transact([&] { detail::Batch(project, drafts).add(floor); });
+  project.transact([&] {
+    if (!run) return detail::Batch(project, drafts).add(floor);
+    const Filing filing(project, *run);
+    for (auto& draft : drafts) filing.vet(draft.ticket, draft.notes);
+    detail::Batch(project, drafts).add(floor);
+    filing.adopt();
+  });
 }
 
 }  // namespace billhook::ticket

@@ -12,6 +12,13 @@ struct Edit {
   Strings no_after;
   std::string before;
   std::optional<std::int64_t> attempts;  ///< Grant this many more.
+
+  /// Whether it changes only how the ticket reads and ranks.
+  bool is_grooming() const {
+    const Fields allowed{
+        .title = fields.title, .body = fields.body, .priority = fields.priority, .labels = fields.labels};
+    return fields == allowed && no_after.empty() && before.empty() && !attempts;
+  }
 };
 
 namespace detail {

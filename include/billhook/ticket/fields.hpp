@@ -28,6 +28,8 @@ struct Fields {
   bool draft = false;
   std::optional<std::string> effort;
   Strings scope;
+
+  bool operator==(const Fields&) const = default;
 };
 
 namespace detail {

@@ -30,7 +30,8 @@ inline void read_comments(Draft& draft, const Json& comments, const char* text, 
     draft.notes.push_back(
         {.author = author.is_string() ? author.get<std::string>() : text_of(author, "login", "import"),
          .text = clip(text_of(comment, text), max_note_bytes - 4),
-         .at = parse_time(text_of(comment, time, "now"))});
+         .at = parse_time(text_of(comment, time, "now")),
+         .source = "outsider"});
   }
 }
 

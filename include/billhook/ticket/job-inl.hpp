@@ -13,9 +13,9 @@ std::optional<EnclosingRun> enclosing_run(Project& project) {
   EnclosingRun found;
   // The mark tells this store's run from one of the same number in another repository.
   const bool known = id && project.db
-                               .query("SELECT id, ticket, token FROM runs WHERE id = ?1 AND mark = ?2", *id,
+                               .query("SELECT id, ticket, token, role FROM runs WHERE id = ?1 AND mark = ?2", *id,
                                       sys::env(sys::mark_variable))
-                               .read(found.run, found.ticket, found.token);
+                               .read(found.run, found.ticket, found.token, found.role);
   return known ? std::optional(found) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <billhook/ticket/admit.hpp>
+#include <billhook/ticket/notes.hpp>
 #include <billhook/ticket/tickets.hpp>
 
 namespace billhook {
@@ -9,6 +10,7 @@ struct EnclosingRun {
   RunId run;
   TicketId ticket;
   Token token;
+  std::string role;
 };
 std::optional<EnclosingRun> enclosing_run(Project& project);
 
@@ -26,6 +28,14 @@ struct Job {
   /// A job that concerns the base alone. No ticket can have its id, and it needs no claim.
   static Job about_base(Project& project) { return {project, {}, {}, {.id = {".base"}}}; }
   bool is_about_base() const { return id().text == ".base"; }
+
+  /// A note in the name of whoever is running this command.
+  ticket::Note note(std::string kind, std::string text) const {
+    return {.kind = std::move(kind),
+            .author = inside ? fmt::format("{} on ticket {}", inside->role, inside->ticket) : owner_name(),
+            .text = std::move(text),
+            .source = inside ? "agent" : "person"};
+  }
 
   const TicketId& id() const { return ticket.id; }
   const Token& token() const { return ask.token; }

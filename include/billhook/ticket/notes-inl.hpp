@@ -5,7 +5,7 @@
 namespace billhook::ticket {
 
 void to_json(Json& json, const Note& note) {
-  json = {{"kind", note.kind}, {"author", note.author}, {"text", note.text}, {"at", note.at}};
+  json = {{"kind", note.kind}, {"author", note.author}, {"text", note.text}, {"at", note.at}, {"source", note.source}};
   if (!note.attachment.empty()) json["attachment"] = note.attachment;
 }
 
@@ -18,17 +18,19 @@ std::string evidence_of(const Halt& halt) {
 
 void add_note(Project& project, const TicketId& id, const Note& note) {
   if (note.text.size() > max_note_bytes) fail("the note is over 1 MiB; attach it as a file");
-  project.db.run("INSERT INTO notes (ticket, at, kind, author, text, attachment) VALUES (?1, ?2, ?3, ?4, ?5, ?6)", id,
-                 note.at, note.kind, note.author, valid_utf8(sys::masked(note.text)), note.attachment);
+  project.db.run(
+      "INSERT INTO notes (ticket, at, kind, author, text, attachment, source) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", id,
+      note.at, note.kind, note.author, valid_utf8(sys::masked(note.text)), note.attachment, note.source);
   if (note.kind != "evidence")
     project.log("note", id, {{"author", note.author}, {"text", clip(sys::masked(note.text), 200)}});
 }
 
 std::vector<Note> notes(Project& project, const TicketId& id) {
   std::vector<Note> found;
-  auto rows =
-      project.db.query("SELECT kind, author, text, attachment, at FROM notes WHERE ticket = ?1 ORDER BY seq", id);
-  for (Note note; rows.read(note.kind, note.author, note.text, note.attachment, note.at);) found.push_back(note);
+  auto rows = project.db.query(
+      "SELECT kind, author, text, attachment, at, source FROM notes WHERE ticket = ?1 ORDER BY seq", id);
+  for (Note note; rows.read(note.kind, note.author, note.text, note.attachment, note.at, note.source);)
+    found.push_back(note);
   return found;
 }
 

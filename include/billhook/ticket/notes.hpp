@@ -12,6 +12,7 @@ struct Note {
   std::string text;
   fs::path attachment;
   Time at = now();
+  std::string source = "person";  ///< Or "agent", or "outsider" for what was imported. A prompt says which.
 };
 void to_json(Json& json, const Note& note);
 

@@ -46,6 +46,7 @@ struct Ticket {
   std::int64_t handoffs = 0;
   std::string writer;  ///< The last role that wrote code.
   TicketId parent;
+  bool funded = false;  ///< It spends from its parent's cap too.
   std::optional<std::string> key;
   std::string agent;
   std::string model;

@@ -6,7 +6,7 @@ namespace detail {
 
 constexpr std::string_view select_tickets = R"sql(
   SELECT id, seq, rev, title, body, status, role, priority, position, defer, open_blockers, attempts, max_attempts,
-         handoffs, writer, parent, key, agent, model, cap, spent, own_check, base, start, reason, next, results, created, updated, effort, scope,
+         handoffs, writer, parent, key, agent, model, cap, spent, own_check, base, start, reason, next, results, created, updated, effort, scope, funded,
          (SELECT group_concat(label, char(10)) FROM labels l WHERE l.ticket = id),
          (SELECT group_concat(blocker, char(10)) FROM blockers b WHERE b.ticket = id),
          token, owner, until, kept, supervisor, worker, keeper
@@ -25,7 +25,7 @@ std::vector<Ticket> select(Project& project, std::string_view where, const auto&
     if (!rows.read(t.id, t.seq, t.rev, t.title, t.body, status, t.role, t.priority, t.position, t.defer,
                    t.open_blockers, t.attempts, t.max_attempts, t.handoffs, t.writer, t.parent, t.key, t.agent, t.model,
                    t.cap, t.spent, t.check, t.base, t.start, t.reason, t.next, t.results, t.created, t.updated,
-                   t.effort, scope, labels, after, c.token, c.owner, c.until, c.kept, c.supervisor, c.worker,
+                   t.effort, scope, t.funded, labels, after, c.token, c.owner, c.until, c.kept, c.supervisor, c.worker,
                    c.keeper)) {
       return found;
     }
@@ -97,6 +97,16 @@ void each_stored(Project& project, const std::vector<Status>& statuses, const Vi
   }
 }
 
+std::vector<Ticket> funded_by(Project& project, const TicketId& id) {
+  return detail::select(project, "parent = ?1 AND funded = 1 ORDER BY seq", id);
+}
+
+std::vector<Ticket> funders_of(Project& project, const Ticket& ticket) {
+  std::vector<Ticket> funders;
+  for (auto at = ticket; at.funded && !at.parent.empty(); funders.push_back(at)) at = load(project, at.parent);
+  return funders;
+}
+
 std::vector<Ticket> claimed(Project& project) {
   return detail::select(project, "id IN (SELECT ticket FROM claims) ORDER BY seq");
 }
@@ -130,11 +140,11 @@ std::map<Status, std::int64_t> census(Project& project) {
 void insert(Project& project, const Ticket& t) {
   project.db.run(R"sql(
     INSERT INTO tickets (seq, id, rev, title, body, status, role, priority, position, defer, open_blockers, parent, key, agent, model,
-                         cap, own_check, base, start, reason, next, created, updated, effort, scope)
-    VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6, ?7, ?1, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?20, ?21, ?22))sql",
+                         cap, own_check, base, start, reason, next, created, updated, effort, scope, funded)
+    VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6, ?7, ?1, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?20, ?21, ?22, ?23))sql",
                  t.seq, t.id, t.title, t.body, to_string(t.stored), t.role, t.priority, t.defer, t.open_blockers,
                  t.parent, t.key, t.agent, t.model, t.cap, t.check, t.base, t.start, t.reason, t.next, now(), t.effort,
-                 terminated(t.scope, '\n'));
+                 terminated(t.scope, '\n'), t.funded);
   for (const auto& label : t.labels) project.db.run("INSERT INTO labels VALUES (?1, ?2)", t.id, label);
   for (const auto& blocker : t.after) project.db.run("INSERT INTO blockers VALUES (?1, ?2)", t.id, blocker);
   project.log("added", t.id, {{"title", t.title}});

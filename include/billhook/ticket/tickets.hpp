@@ -23,6 +23,12 @@ void each_ready(Project& project, const Visit& visit);
 /// The tickets that are stored with one of `statuses`, oldest first.
 void each_stored(Project& project, const std::vector<Status>& statuses, const Visit& visit);
 
+/// The children that spend from the ticket's cap, oldest first.
+std::vector<Ticket> funded_by(Project& project, const TicketId& id);
+
+/// The tickets whose caps it spends from, its parent first.
+std::vector<Ticket> funders_of(Project& project, const Ticket& ticket);
+
 /// The tickets that have a claim, standing or not.
 std::vector<Ticket> claimed(Project& project);
 

@@ -13,8 +13,8 @@ constexpr const char* socket_variable = "BILLHOOK_SOCKET";    ///< Set inside, f
 constexpr const char* relayed_variable = "BILLHOOK_RELAYED";  ///< Set for a command that came through that socket.
 
 constexpr auto relayed_commands = std::to_array<std::string_view>(
-    {"ticket-add", "ticket-list", "ticket-note", "ticket-show", "agent-prompt", "budget-charge", "budget-check",
-     "budget-report", "wt-commit", "gate-run", "patch-guard", "handoff"});
+    {"ticket-add", "ticket-list", "ticket-note", "ticket-set", "ticket-show", "agent-prompt", "budget-charge",
+     "budget-check", "budget-report", "wt-commit", "gate-run", "patch-guard", "handoff"});
 
 /// What an agent gets beyond set-up and gates.
 struct AgentAccess {

@@ -41,10 +41,12 @@ inline void halt_if_below_unstarted(Project& project, const std::string& base, c
   }
 }
 
-/// Moves a worktree onto what its base has become, if it is stacked or was cut from a base that was red. One with
+/// Moves a worktree onto what its base has become, if it is stacked, was cut from a red base, or has children. One with
 /// uncommitted work, or a conflict, stays put.
 inline void follow_below(Project& project, Worktree& worktree) {
-  if (!ticket_below(project, worktree.base) && !was_red(project, worktree.base_sha)) return;
+  if (!ticket_below(project, worktree.base) && !was_red(project, worktree.base_sha) &&
+      ticket::funded_by(project, worktree.ticket).empty())
+    return;
   const auto base = effective_base(project, worktree.base);
   const auto tip = base_tip(project, base);
   if (!tip || (*tip == worktree.base_sha && base == worktree.base)) return;

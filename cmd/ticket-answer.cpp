@@ -1,0 +1,26 @@
+#include <billhook/cli/stage.hpp>
+#include <billhook/ticket/question.hpp>
+
+namespace {
+using namespace billhook;
+
+std::string text;
+
+const Command command{
+    .name = "ticket-answer",
+    .summary = "answer a waiting ticket's question, so that its conversation goes on",
+    .options = {{'m', "message", "TEXT", "the answer, or the number of a choice", &text}},
+    .needs = Needs::ticket,
+    .in_run = false,
+    .adds = {"answer", "the text that the agent is given", {"text"}},
+    .halts = {ticket::not_ready},
+    .examples = {"handoff --question 'Which colour?' --choice red --choice blue 1 && ticket-answer -m blue 1"},
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return run_stage(
+      command, argc, argv, [](const Job& job) { return ticket::answer(job, text); },
+      [](Stage& stage) { stage.reloads = true; });
+}
