@@ -1,0 +1,12 @@
+# Made by man/update from the command's declaration.
+complete -c billhook-best-of -l agent -r -d 'an agent to enter'
+complete -c billhook-best-of -l model -r -d 'a model to enter'
+complete -c billhook-best-of -l usd -r -d 'the cap on all the entries together'
+complete -c billhook-best-of -l judge -r -d 'let this reviewing role pick'
+complete -c billhook-best-of -l pick -x -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')' -d 'make this entry\'s work the ticket\'s'
+complete -c billhook-best-of -s C -l directory -r -d 'run as if started in DIR'
+complete -c billhook-best-of -l json -d 'print JSON on a terminal too'
+complete -c billhook-best-of -s h -l help -d 'print this help'
+complete -c billhook-best-of -l version -d 'print the version'
+complete -c billhook-best-of -l describe -d 'print the command\'s declaration as JSON'
+complete -c billhook-best-of -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'
