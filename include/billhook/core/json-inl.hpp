@@ -13,7 +13,16 @@ constexpr auto key_order = std::to_array<std::string_view>(
      "role",   "priority", "labels", "after", "attempts", "budget", "claim", "wt",     "agent",
      "commit", "gate",     "guard",  "patch", "land",     "drop",   "halt",  "handoff"});
 
+/// Most strings need no escape, and the library sets up a whole serialiser for each.
+inline bool append_if_plain(std::string& out, const std::string& text) {
+  if (!std::ranges::all_of(text, [](unsigned char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }))
+    return false;
+  ((out += '"') += text) += '"';
+  return true;
+}
+
 inline void append_scalar(std::string& out, const Json& value) {
+  if (value.is_string() && append_if_plain(out, value.get_ref<const std::string&>())) return;
   // The library's own spelling of a double is not always the shortest, which would give dollars 17 decimals.
   const auto text = value.is_number_float() ? fmt::to_string(value.get<double>())
                                             : value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -35,7 +44,7 @@ inline void append(std::string& out, const Json& value, bool top) {
   const auto item = [&](const auto& at) {
     if (out.size() > start) out += ',';
     if (value.is_object()) {
-      append_scalar(out, at.key());
+      if (!append_if_plain(out, at.key())) append_scalar(out, at.key());
       out += ':';
     }
     append(out, *at, false);
