@@ -42,6 +42,7 @@ stage() {
   case $name in
     ticket-note) ticket-note -m 'A note' ;;
     ticket-set) ticket-set --priority 1 ;;
+    ticket-answer) ticket-answer -m 'An answer' ;;
     wt-exec) wt-exec -- true ;;
     agent-say) agent-say -m 'A word' ;;
     agent-attach) agent-attach --dry-run ;;
@@ -129,6 +130,7 @@ stage() {
   check() {
     fixture
     [[ $name != wt-restore ]] || wt-cut --restart 2 >/dev/null
+    [[ $name != ticket-answer ]] || handoff --question 'Which?' 2 >/dev/null
     run -2 --separate-stderr stage <<<'{"id":"2","mine":{"list":[1,2.5,null,"é"]}}
 {"id":
 {"id":"none","mine":7}'

@@ -15,8 +15,17 @@ class Server {
  public:
   Server(Strings commands, bool in_run) : commands_(std::move(commands)), in_run_(in_run) {}
 
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+
+  /// No call outlives the server, whether it is interrupted or its client has gone.
+  ~Server() {
+    for (auto& call : calls_) call.cancel();
+  }
+
   /// Returns when stdin has ended and every call is answered.
   void serve() {
+    sys::catch_interrupts();
     sys::Lines lines;
     for (int input = STDIN_FILENO; input >= 0 || !calls_.empty();) {
       if (!sys::doze(24h, {input}).empty()) {
@@ -24,6 +33,7 @@ class Server {
         if (bytes.empty()) input = -1;
         lines.feed(bytes, [&](const std::string& line) { hear(line); });
       }
+      sys::stop_if_interrupted();
       calls_.remove_if([](const Running& call) { return has_ended(call); });
     }
   }
@@ -35,6 +45,10 @@ class Server {
     sys::Fd err = sys::memory_file();
     pid_t pid = 0;
     bool cancelled = false;
+
+    void cancel() {
+      if (!std::exchange(cancelled, true)) ::kill(pid, SIGTERM);
+    }
   };
 
   static void reply(const Json& id, const char* kind, Json body) {
@@ -54,10 +68,20 @@ class Server {
     const auto method = text_of(message, "method");
     const auto& params = member(message, "params");
     if (method.empty() && (message.contains("result") || message.contains("error"))) return;
-    if (method.empty() || text_of(message, "jsonrpc") != "2.0" || id.is_structured())
-      return refuse(id.is_structured() ? Json() : id, -32600, "Invalid Request");
+    const bool has_id = id.is_string() || id.is_number();
+    if (method.empty() || text_of(message, "jsonrpc") != "2.0" || has_id != message.contains("id"))
+      return refuse(has_id ? id : Json(), -32600, "Invalid Request");
     if (method == "notifications/cancelled") cancel(member(params, "requestId"));
-    if (id.is_null()) return;
+    try {
+      if (has_id) answer(id, method, params);
+    } catch (const sys::BrokenPipe&) {
+      throw;
+    } catch (const std::exception& error) {
+      refuse(id, -32603, error.what());
+    }
+  }
+
+  void answer(const Json& id, const std::string& method, const Json& params) {
     if (method == "initialize") {
       const Strings versions{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"};
       const auto asked = text_of(params, "protocolVersion");
@@ -105,7 +129,7 @@ class Server {
 
   void cancel(const Json& id) {
     for (auto& call : calls_) {
-      if (call.id == id && !std::exchange(call.cancelled, true)) ::kill(call.pid, SIGTERM);
+      if (call.id == id) call.cancel();
     }
   }
 

@@ -28,13 +28,17 @@ class Tool {
     for (const auto& [key, option] : options_)
       properties[key] = schema(text_of(option, "type"), text_of(option, "help"));
     if (operand() == "title") properties["title"] = schema("text", "the ticket's title");
+    if (operand() == "role") properties["role"] = schema("text", "one role, instead of all");
     if (operand() == "ids")
       properties["ids"] = schema("list", in_run_ ? "ticket ids; the default is your own" : "ticket ids");
     const auto effect = text_of(declared_, "effect");
-    return {{"name", name()},
-            {"description", declared_.at("summary")},
-            {"inputSchema", {{"type", "object"}, {"properties", properties}, {"additionalProperties", false}}},
-            {"annotations", {{"readOnlyHint", effect == "reads"}, {"destructiveHint", effect == "destroys"}}}};
+    Json json{{"name", name()},
+              {"description", declared_.at("summary")},
+              {"inputSchema", {{"type", "object"}, {"properties", properties}, {"additionalProperties", false}}},
+              {"annotations", {{"readOnlyHint", effect == "reads"}, {"destructiveHint", effect == "destroys"}}}};
+    if (name() == "ticket-add") json["inputSchema"]["required"] = Json::array({"title"});
+    if (!in_run_) json["outputSchema"] = result_schema();  // In a run, every request would pay for it.
+    return json;
   }
 
   /// Fails for arguments that do not fit the schema. Each value is one word with its option, and so stays a value.
@@ -43,7 +47,7 @@ class Tool {
     Strings operands;
     for (const auto& [key, value] : arguments.items()) {
       const auto option = options_.find(key);
-      if (option == options_.end() && key != operand())
+      if (option == options_.end() && (key.empty() || key != operand()))
         fail("{} has no argument '{}'; see its schema", name(), clip(key, 40));
       const auto type = option == options_.end() ? (key == "ids" ? "list" : "text") : text_of(option->second, "type");
       for (const auto& item : type == "list" && value.is_array() ? value : Json::array({value})) {
@@ -54,12 +58,12 @@ class Tool {
         if (option != options_.end()) {
           line.push_back(type == "flag" ? "--" + key : fmt::format("--{}={}", key, text));
         } else {
-          operands.push_back(key == "title" || text == "." ? text : parse_id(text).text);
+          operands.push_back(key != "ids" || text == "." ? text : parse_id(text).text);
         }
       }
     }
     if (operands.empty() && in_run_ && operand() == "ids") operands = {"."};
-    if (operand() == "title") line.emplace_back("--");
+    if (!operands.empty() && operand() != "ids") line.emplace_back("--");
     line.insert(line.end(), operands.begin(), operands.end());
     return line;
   }
@@ -68,6 +72,7 @@ class Tool {
   std::string operand() const {
     const auto operands = text_of(declared_, "operands");
     if (operands.find("TITLE") != std::string::npos) return "title";
+    if (operands == "[ROLE]") return "role";
     return operands.find("ID") != std::string::npos ? "ids" : "";
   }
 
@@ -77,6 +82,12 @@ class Tool {
     Json json{{"type", kinds.contains(type) ? kinds.at(type) : "string"}, {"description", help}};
     if (type == "list") json["items"] = {{"type", "string"}};
     return json;
+  }
+
+  static Json result_schema() {
+    return parse_json(R"({"type": "object", "required": ["records", "status", "message", "truncated"], "properties": {
+        "records": {"type": "array", "items": {"type": "object"}}, "status": {"type": "integer"},
+        "message": {"type": "string"}, "truncated": {"type": "boolean"}}})");
   }
 
   Json declared_;
