@@ -1,3 +1,4 @@
+#include <billhook/agent/choose.hpp>
 #include <billhook/cli/command.hpp>
 
 namespace {
@@ -25,6 +26,14 @@ const Command command{
     .examples = {"billhook best-of --usd 4 2 1", "billhook best-of --pick 3"},
 };
 
+/// A wrong name is refused before anything is spent.
+sys::Env check_names(Project& project) {
+  for (const auto& name : agents) agent::resolve(project.config, name);
+  if (!judge.empty() && !project.config.reviews(judge))
+    fail("'{}' is no reviewing role; give one, such as qa", clip(judge, 40));
+  return {};
+}
+
 }  // namespace
 
-int main(int argc, char** argv) { return run_script(command, argc, argv); }
+int main(int argc, char** argv) { return run_script(command, argc, argv, check_names); }
