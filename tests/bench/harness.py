@@ -99,7 +99,7 @@ class Row:
     work: str
     against: str
     medians: Medians
-    unit: str  # "s", "MB" or "%".
+    unit: str  # "s", "MB", "KB" or "%".
     most: float  # The highest ratio that meets the goal.
     goal: str = ""  # In words, where the ratio does not say it.
 
@@ -117,8 +117,8 @@ class Row:
     def figure(self, value: float) -> str:
         if self.unit == "%":
             return f"{value:.2f}%"
-        if self.unit == "MB":
-            return f"{value:.1f} MB"
+        if self.unit in ("MB", "KB"):
+            return f"{value:.1f} {self.unit}"
         return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.{2 if value < 0.01 else 0}f} ms"
 
     def __str__(self) -> str:

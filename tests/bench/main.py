@@ -6,6 +6,7 @@ from pathlib import Path
 
 import guard
 import landing
+import mcp
 import pipeline
 import runs
 import tickets
@@ -13,7 +14,7 @@ import worktrees
 from harness import SCALE, Broken, Row
 
 GROUPS = {"pipeline": pipeline.rows, "tickets": tickets.rows, "worktrees": worktrees.rows, "runs": runs.rows,
-          "landing": landing.rows, "guard": guard.rows}
+          "landing": landing.rows, "guard": guard.rows, "mcp": mcp.rows}
 
 
 def enter(home: Path) -> None:
