@@ -17,6 +17,11 @@ namespace detail {
 inline worktree::Span landable(const Job& job) {
   auto& project = job.project;
   if (is_closed(job.ticket.stored)) throw Halt(ticket::not_ready, fmt::format("the ticket is {}", job.ticket.stored));
+  if (job.ticket.key.value_or("").starts_with("best-of:")) {
+    throw Halt(ticket::not_ready,
+               fmt::format("it is one of several entries for ticket {}; choose it with billhook best-of --pick {}",
+                           job.ticket.parent, job.id()));
+  }
   auto span = worktree::span_of(project, job.id());
   if (span.worktree.state == worktree::Worktree::State::cut && sys::present(span.worktree.path))
     worktree::require_committed(project, worktree::require(job));
@@ -48,7 +53,8 @@ inline Json rehearse(const Job& job, const worktree::Span& span, const std::stri
 inline std::string admit(Candidate& candidate, const Options& options) {
   const auto& job = *candidate.job;
   auto& project = job.project;
-  if (job.ticket.stored == Status::done && !(candidate.result = job.ticket.result("land")).is_null()) return {};
+  if (job.ticket.stored == Status::done) candidate.result = job.ticket.result("land");
+  if (!candidate.is_open()) return {};
   const auto& span = candidate.span = landable(job);
   auto base = worktree::effective_base(project, span.worktree.base);
   if (span.head == span.fork && !options.dry_run &&

@@ -80,6 +80,7 @@ class Landing {
     const auto local = project_.git.resolve(git::branch_ref(base())).value_or(Sha{});
     const auto remote = project_.config.land.push ? fetch_base(project_, base()) : std::nullopt;
     std::vector<Sha> forks;
+    forks.reserve(open_.size());
     for (const auto* candidate : open_) forks.push_back(candidate->span.fork);
     ground_ = remote && (local.empty() || !project_.git.is_ancestor(*remote, local))
                   ? *remote

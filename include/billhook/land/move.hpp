@@ -36,7 +36,8 @@ class RefTransaction {
   bool ask(const std::string& lines, const std::string& verb) const {
     sys::write_all(requests_.get(), lines + verb + "\n");
     for (std::string heard, more; !(more = sys::read_some(replies_.get())).empty();) {
-      if ((heard += more).ends_with(verb + ": ok\n")) return true;
+      heard += more;
+      if (heard.ends_with(verb + ": ok\n")) return true;
     }
     return false;
   }

@@ -45,7 +45,8 @@ inline void serve(const Fd& caller, const std::function<Spawn(const Strings&)>& 
   try {
     std::string line;
     for (std::string more; !(more = read_some(caller.get())).empty();) {
-      if ((line += more).size() > max_record_bytes) fail("the command line is too long");
+      line += more;
+      if (line.size() > max_record_bytes) fail("the command line is too long");
     }
     auto spawn = vet(parse_json(line).get<Strings>());
     std::tie(spawn.in, spawn.out, spawn.err) = std::tuple(fds[0], fds[1], fds[2]);

@@ -19,7 +19,9 @@ inline Settlement settle(const Ticket& ticket, const std::optional<Halt>& halt, 
   if (halt && halt->kind == Kind::person)
     return {Move{Status::waiting, ticket.role, halt->message, halt->next.empty() ? retry : halt->next}};
   if (halt) {
-    const auto writer = ticket.writer.empty() ? (ticket.role == "land" ? "dev" : ticket.role) : ticket.writer;
+    // When no agent has written yet, work that was refused must still not go back to whoever refused it.
+    const auto first_writer = ticket.role == "land" || halt->code == "rejected" ? "dev" : ticket.role;
+    const auto writer = ticket.writer.empty() ? first_writer : ticket.writer;
     if (ticket.attempts + 1 < ticket.max_attempts.value_or(default_attempts))
       return {Move{Status::ready, writer}, true};
     return {Move{Status::failed, writer, halt->message, fmt::format("ticket-set --attempts 1 {}", ticket.id)}, true};
