@@ -56,7 +56,7 @@ entrants() {
 
 @test "what a judge rejects stays out of the queue, and is left for a person to pick" {
   entrants 'handoff . --reject Poor'
-  run -0 --separate-stderr billhook best-of --judge qa --agent main --agent short 2 Answer
+  run -1 --separate-stderr billhook best-of --judge qa --agent main --agent short 2 Answer
   assert_said 'best-of --pick'
   assert_ticket 3 '.runs | map(.agent) == ["short", "judge"]'
   run -1 ticket-poll
@@ -98,4 +98,26 @@ entrants() {
     assert_one_line
     assert_json "$(ticket-list)" '.status == "ready"'
   done
+}
+
+@test "entries are told the ticket's notes, none can land, and a second round has entries of its own" {
+  entrants
+  ticket-add Answer | ticket-note -m 'Keep the API.'
+  billhook best-of --agent main --agent short 2 1
+  assert_contains "$(agent-prompt 2)" 'Keep the API.'
+  run -1 --separate-stderr wt-land 2
+  assert_said 'best-of --pick 2'
+
+  billhook best-of --pick 2
+  run -0 --separate-stderr billhook best-of --agent main --agent short 2 1
+  assert_records 'map(.id) | sort == ["4", "5"]'
+}
+
+@test "a winner that a reviewer rejects goes to a developer, not back to the reviewer" {
+  entrants
+  billhook best-of --agent main 2 Answer
+  billhook best-of --pick 2
+  ticket-set --role qa 1
+  handoff --reject 'Too long.' 1
+  assert_ticket 1 '.role == "dev" and .status == "ready"'
 }

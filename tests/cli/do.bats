@@ -109,3 +109,12 @@ start_a_long_job() {
   assert_said 'changed meanwhile'
   assert_equal "$(<kept.txt)" mine
 }
+
+@test "a plain folder gets the ignored files that the job made, and loses none of its own" {
+  agent 'mkdir dist; echo new >dist/report; echo new >out.txt'
+  plain_folder
+  echo dist >.gitignore
+  mkdir dist && echo mine >dist/report
+  run -0 billhook 'do' --check 'test -e dist/report' Report
+  assert_equal "$(cat out.txt dist/report dist/report.~1~)" $'new\nnew\nmine'
+}
