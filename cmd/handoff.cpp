@@ -47,6 +47,7 @@ void prepare(Stage& stage) {
 }
 
 Json hand_off(const Job& job) {
+  ticket::mask_asked_secrets(job.ticket);
   if (job.inside) return ticket::wish(job, given, [&] { guard::approve(job); });
   if (given.course.approved) guard::approve(job);
   return ticket::hand_off(job, given);

@@ -1,5 +1,5 @@
 #include <billhook/cli/stage.hpp>
-#include <billhook/ticket/notes.hpp>
+#include <billhook/ticket/question.hpp>
 
 namespace {
 using namespace billhook;
@@ -25,6 +25,7 @@ void prepare(Stage& stage) {
 }
 
 Json note(const Job& job) {
+  ticket::mask_asked_secrets(job.inside ? ticket::load(job.project, job.inside->ticket) : job.ticket);
   std::vector<ticket::Note> notes(std::max<std::size_t>(files.size(), 1), job.note("note", ""));
   notes.front().text = text;
   for (std::size_t i = 0; i < files.size(); ++i)

@@ -30,7 +30,6 @@ const Command command{
             {0, "no-link", "DIR:ID", "take a link back", &no_links},
         },
     .needs = Needs::ticket,
-
     .effect = Effect::destroys,
     .examples = {"ticket-set --priority 0 --label urgent 1", "ticket-set --defer 2h 1",
                  "ticket-set --status held --defer none 1"},
@@ -48,6 +47,10 @@ Json set(const Job& job) {
     fail("inside a run only title, body, priority and labels can be changed; leave the rest to a person");
   ticket::require_current(job);
   ticket::edit(job.project, job.id(), change);
+  if (job.inside && (change.fields.title || change.fields.body)) {
+    const auto note = job.note("note", "I rewrote the ticket's title or body.");
+    job.project.transact([&] { ticket::add_note(job.project, job.id(), note); });
+  }
   for (const auto& link : links) land::set_link(job.project, job.id(), link, true);
   for (const auto& link : no_links) land::set_link(job.project, job.id(), link, false);
   return {};

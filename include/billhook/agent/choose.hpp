@@ -92,14 +92,17 @@ inline Choice choose(const Job& job, const Wish& wish, const std::vector<ticket:
     choice.agent.command = wish.program;
     return choice;
   }
-  auto asked = budget::route_asked(job.record, job.ticket);
+  // The agent that was named to write a change does not displace the one that is named to review it.
+  const bool reviewer_named =
+      !job.ticket.writer.empty() && config.reviews(job.ticket.role) && !config.role(job.ticket.role).agent.empty();
+  auto asked = reviewer_named ? config::Route{} : budget::route_asked(job.record, job.ticket);
   if (!wish.route.agent.empty()) {
     if (!asked.agent.empty() && asked.agent.front() != wish.route.agent.front()) asked = {};  // Its model goes with it.
     asked.agent = wish.route.agent;
   }
   if (!wish.route.model.empty()) asked.model = wish.route.model;
   if (!wish.route.effort.empty()) asked.effort = wish.route.effort;
-  const auto route = config::route(config, asked, job.ticket.labels, job.ticket.role);
+  const auto route = config::route(config, asked, reviewer_named ? Strings{} : job.ticket.labels, job.ticket.role);
   const auto agents = agents_of(route);
   auto pauses = job.ask.force ? std::vector<ticket::Pause>{} : ticket::pauses(job.project);
   pauses.insert(pauses.end(), refusals.begin(), refusals.end());

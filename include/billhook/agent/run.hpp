@@ -9,6 +9,7 @@ namespace detail {
 /// All that could stop the work from counting is checked before money is spent.
 inline Json run_once(const Job& job, const Choice& choice) {
   const auto worktree = worktree::require(job);
+  ticket::mask_asked_secrets(job.ticket);
   check_engine(choice, worktree.path);
   worktree.git().require_identity();
   if (job.project.config.sandbox.enabled) worktree::require_sandbox();

@@ -79,7 +79,9 @@ class Batch {
     for (std::size_t i = 0; i < drafts_.size(); ++i) {
       auto& ticket = drafts_[i].ticket;
       if (!drafts_[i].error.empty()) continue;
-      if (const auto parent = drafts_[i].parent_draft) ticket.parent = drafts_[*parent].ticket.id;
+      // A nested task that is paid for stays the child of its payer, where depth and number are counted.
+      if (const auto parent = drafts_[i].parent_draft; parent && !ticket.funded)
+        ticket.parent = drafts_[*parent].ticket.id;
       if (ticket.key) {
         const auto twin = by_key.find(*ticket.key);
         const auto same = twin != by_key.end()

@@ -25,13 +25,13 @@ class Filing {
     if (!ticket.check.empty() || ticket.cap)
       fail("inside a run a ticket cannot be given a check or a budget; leave those out");
     if (ticket.role == "land") fail("inside a run a ticket cannot be given the land role; leave that out");
-    notes.clear();
+    const auto origin = fmt::format("filed by the {} agent of ticket {}, in run {}", run_.role, own_.id, run_.run);
+    notes = {{.author = run_.role + " on ticket " + own_.id.text, .text = origin, .source = "agent"}};
     ticket.funded = ticket.parent == own_.id && ticket.stored != Status::draft;
     if (!ticket.funded) {
       ticket.stored = Status::draft;
-      ticket.reason = fmt::format("filed by the {} agent of ticket {}, in run {}", run_.role, own_.id, run_.run);
-      return notes.push_back(
-          {.author = run_.role + " on ticket " + own_.id.text, .text = ticket.reason, .source = "agent"});
+      ticket.reason = origin;
+      return;
     }
     const auto& limits = project_.config.queue;
     if (std::ssize(funders_of(project_, own_)) >= limits.max_depth)

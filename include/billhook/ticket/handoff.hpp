@@ -119,8 +119,11 @@ inline Json hand_off(
     if (!halt && member(wished, "rejection").is_string())
       halt = detail::rejection(text_of(wished, "rejection"), "the " + ticket.role + " agent");
     if (halt) detail::ask_permission(project, ticket, *halt);
+    if (!halt || !halt->is(question)) store_result(project, id, "question", nullptr);
+    auto judged = ticket;  // A reviewer's own failure is for the reviewer to make good.
+    if (halt && halt->by == "agent-run" && project.config.reviews(ticket.role)) judged.writer = ticket.role;
     const auto settled =
-        settle(ticket, halt, detail::destination(project, ticket, course, wished), project.config.attempts);
+        settle(judged, halt, detail::destination(project, ticket, course, wished), project.config.attempts);
     if (ticket.claim) release(project, id, ticket.claim->token, "");
     for (const char* key : {"halt", "wish"}) store_result(project, id, key, nullptr);
     const auto status = settled.move ? settled.move->status : ticket.stored;

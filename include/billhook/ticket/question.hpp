@@ -1,5 +1,6 @@
 #pragma once
 // What a ticket waits for once its agent has ended: a person's answer, or its children.
+#include <billhook/sys/secrets.hpp>
 #include <billhook/ticket/job.hpp>
 
 namespace billhook::ticket {
@@ -32,11 +33,28 @@ struct Question {
   }
 };
 
+/// Notes it on the ticket, and then on the parent that pays for that. Call in a transaction.
+inline void note_upward(Project& project, const Ticket& ticket, Note note) {
+  add_note(project, ticket.id, note);
+  note.text = fmt::format("About ticket {}: {}", ticket.id, note.text);
+  if (ticket.funded && !ticket.parent.empty()) add_note(project, ticket.parent, note);
+}
+
 /// Call in a transaction.
 inline void ask_question(Project& project, const TicketId& id, const Question& asked, Note by) {
+  const auto ticket = load(project, id);
   store_result(project, id, "question", asked.json());
+  if (auto names = ticket.result("secrets"); !asked.secret.empty()) {
+    names.push_back(asked.secret);
+    store_result(project, id, "secrets", names);
+  }
   by.text = asked.spelled();
-  add_note(project, id, by);
+  note_upward(project, ticket, by);
+}
+
+/// From now on this process masks the values of the variables that were asked for on the ticket.
+inline void mask_asked_secrets(const Ticket& ticket) {
+  if (const auto names = ticket.result("secrets"); names.is_array()) sys::declare_secrets({}, names.get<Strings>());
 }
 
 /// Halts, with the run's `result`, if the agent asked a question or has children to wait for.
@@ -75,7 +93,7 @@ inline Json answer(const Job& job, std::string text) {
       for (const auto& tool : asked.tools) allowed.push_back(tool);
       store_result(project, ticket.id, "allowed", allowed);
     }
-    add_note(project, ticket.id, job.note("answer", text));
+    note_upward(project, ticket, job.note("answer", text));
     store_result(project, ticket.id, "question", nullptr);
     move(project, ticket, {Status::ready, ticket.role});
   });
