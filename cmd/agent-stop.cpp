@@ -20,6 +20,8 @@ Json stop(const Job& job) {
   if (is_closed(job.ticket.stored))
     throw Halt(ticket::not_ready, fmt::format("the ticket is {}, so there is nothing to stop", job.ticket.stored));
   ticket::require_current(job);
+  if (job.ticket.stored != Status::ready && job.ticket.hold == Hold::none)
+    return {{"runs", Json::array()}};  // It is a person's move already.
   ticket::edit(job.project, job.id(), {.fields = {.status = "held"}});
   budget::Books books(job.project);
   std::vector<RunId> stopped;

@@ -186,7 +186,11 @@ class Pool {
       (*record)["halt"] = halt;
       if (!stopping_) sys::say(fmt::format("{}: {}", turn.id, halt.message));
     } else if (ticket.is_held_by(turn.token)) {
-      project_.transact([&] { ticket::step_back(project_, turn.id, turn.token, ticket::Holder::supervisor); });
+      project_.transact([&] {
+        ticket::step_back(project_, turn.id, turn.token, ticket::Holder::supervisor);
+        if (ticket.stored != Status::ready)
+          ticket::release(project_, turn.id, turn.token, "job-each");  // No handoff is owed.
+      });
     }
     if (record) turn.record = std::move(*record);
     refresh(turn.record, ticket::load(project_, turn.id), turn.token);

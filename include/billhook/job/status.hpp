@@ -29,8 +29,12 @@ inline Json needing_a_person(Project& project) {
     for (const auto& id : project.db.column<TicketId>(
              "SELECT id FROM tickets WHERE status = ?1 ORDER BY open_blockers, priority, position LIMIT ?2",
              to_string(status), max_shown)) {
-      const auto ticket = ticket::load(project, id);
+      auto ticket = ticket::load(project, id);
       if (ticket.status() != status) continue;
+      if (const auto halt = halt_of(parse_json(ticket.results)); halt && halt->kind != Kind::later) {
+        ticket.reason = halt->message;
+        ticket.next = halt->next.empty() ? fmt::format("handoff {}", id) : halt->next;
+      }
       const auto usual = fmt::format("{} {}", status == Status::review ? "wt-land" : "ticket-set --status ready", id);
       items.push_back({{"id", id},
                        {"title", ticket.title},

@@ -83,6 +83,11 @@ class Sweep {
     const bool closed = is_closed(job.ticket.stored);
     if (job.ticket.hold == Hold::live || (job.ticket.hold == Hold::leased && !closed) || worktree::in_use(project_, id))
       return;
+    // One that was reopened or sent back wants more work, whatever the base once had of it.
+    const bool wanted_again = job.ticket.stored == Status::ready && job.ticket.rev > 1 && job.ticket.role != "land";
+    if (!closed && (wanted_again || text_of(job.ticket.result("land"), "head") ==
+                                        project_.git.resolve(checkout.ref()).value_or(Sha{"none"}).text))
+      return;
     const bool landed = has_landed(checkout);
     if (!landed && (!closed || checkout.state == worktree::Worktree::State::dropped)) return;
     worktree::drop(job, {.dry_run = true});  // Halts if there is work that no branch holds.

@@ -68,6 +68,13 @@ void signal(const ProcessId& process, int signal) {
   if (life(process) == Life::alive) ::kill(std::stoi(split(process.text, ' ')[2]), signal);
 }
 
+bool is_stood_in(const fs::path& dir) {
+  return std::ranges::any_of(detail::all_pids(), [&](pid_t pid) {
+    std::error_code hidden;
+    return (fs::read_symlink(fmt::format("/proc/{}/cwd", pid), hidden).string() + "/").starts_with(dir.string() + "/");
+  });
+}
+
 std::vector<pid_t> descendants(pid_t root) {
   std::multimap<pid_t, pid_t> children;
   for (const auto pid : detail::all_pids()) {

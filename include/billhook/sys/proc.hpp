@@ -21,6 +21,9 @@ std::string name_of(const ProcessId& process);
 /// Sends `signal` if that very process is alive.
 void signal(const ProcessId& process, int signal);
 
+/// Whether any process has its current directory at or under `dir`.
+bool is_stood_in(const std::filesystem::path& dir);
+
 /// The live children of `root`, theirs, and so on.
 std::vector<pid_t> descendants(pid_t root);
 

@@ -133,8 +133,9 @@ bool add_checkout(const Project& project, const fs::path& path, const Strings& h
 void remove_checkout(const Project& project, const fs::path& path, const fs::path& spares, std::int64_t limit) {
   const auto git_dir = own_git_dir(project, path);
   const auto has_room = [&] { return !spares.empty() && std::ssize(detail::entries_of(spares)) < limit; };
-  const bool recyclable =
-      git_dir && has_room() && path.parent_path() == root(project) && detail::is_plain(path, *git_dir);
+  // A shell that stands in it would find itself in the next ticket's worktree.
+  const bool recyclable = git_dir && has_room() && !sys::is_stood_in(path) && path.parent_path() == root(project) &&
+                          detail::is_plain(path, *git_dir);
   const auto doomed = path.parent_path() / doomed_dir(project).filename() / sys::random_hex(6);
   fs::create_directories(doomed);
   if (recyclable) {

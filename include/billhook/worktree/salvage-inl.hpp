@@ -28,6 +28,27 @@ inline git::Git registered_git(const fs::path& registration) {
   return git::Git(registration).with("GIT_DIR", registration);
 }
 
+/// The commits that only the worktree's own reflog, which goes with it, leads to.
+inline std::vector<Sha> strays_in(const Project& project, const Worktree& worktree, const fs::path& registration) {
+  const auto commits_in = [](const fs::path& reflog) {
+    std::set<std::string> commits;
+    for (const auto& line : split(sys::read_file(reflog).value_or(""), '\n')) {
+      if (line.find("\tcommit") != std::string::npos) commits.insert(split(line, ' ').at(1));
+    }
+    return commits;
+  };
+  auto made = commits_in(registration / "logs/HEAD");
+  for (const auto& on_branch : commits_in(project.repo.common / "logs" / worktree.ref())) made.erase(on_branch);
+  std::vector<Sha> strays;
+  if (made.empty()) return strays;
+  const Strings args{"rev-list",   "--ignore-missing", "--stdin",   "--not",
+                     "--branches", "--tags",           "--remotes", "--glob=refs/billhook"};
+  for (const auto& commit : split(project.git.read(args, terminated({made.begin(), made.end()}, '\n')), '\n')) {
+    if (made.contains(commit)) strays.push_back({commit});
+  }
+  return strays;
+}
+
 /// Work that only git's record of a vanished worktree still holds.
 inline Strings unsaved_in(const Project& project, const Worktree& worktree, const fs::path& registration) {
   const auto git = registered_git(registration);
@@ -51,7 +72,9 @@ inline std::optional<Sha> salvage_commit(const Project& project, const Worktree&
   if (registration && sys::present(*registration / "index") && (!stake.seen || stake.seen->unmerged.empty())) {
     index = git::PrivateIndex(registered_git(*registration), *registration, *registration / "index").write_tree();
   }
-  std::vector parents{*head, git::scratch_commit(project.git, index, {*head}, "index")};
+  auto behind_index = stake.strays;
+  behind_index.insert(behind_index.begin(), *head);
+  std::vector parents{*head, git::scratch_commit(project.git, index, behind_index, "index")};
   if (tip && tip != head) parents.push_back(*tip);
   return git::scratch_commit(project.git, stake.seen ? snapshot(worktree, *stake.seen) : index, parents,
                              std::string(reason));
@@ -170,6 +193,7 @@ Stake stake_in(Project& project, const Worktree& worktree) {
     stake.unsaved.emplace_back("a folder that is no checkout any more");
     stake.loose.emplace_back(".");
   }
+  if (registration) stake.strays = detail::strays_in(project, worktree, *registration);
   if (registration && detail::has_own_commits(*registration / "modules")) {
     stake.unsaved.emplace_back("commits in a submodule");
     stake.modules = true;

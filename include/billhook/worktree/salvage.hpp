@@ -31,7 +31,9 @@ struct Stake {
   Strings loose;               ///< Paths for the trash; "." for the whole folder.
   bool modules = false;        ///< A submodule has commits that exist only here.
 
-  bool needs_ref() const { return !unsaved.empty(); }
+  std::vector<Sha> strays;  ///< Commits that were left behind on a detached HEAD.
+
+  bool needs_ref() const { return !unsaved.empty() || !strays.empty(); }
 };
 Stake stake_in(Project& project, const Worktree& worktree);
 

@@ -20,6 +20,21 @@ inline git::Status true_status(const Worktree& worktree, const git::IndexFacts& 
   return git::status(own.git(), ignored);
 }
 
+/// A name such as "target" may be source too. So a file that git does not ignore is a cache's only if the pattern
+/// matches from the top, at a folder in which nothing is tracked.
+inline bool is_disposable(const Strings& caches, const std::string& path, bool ignored, const git::IndexFacts& index) {
+  if (ignored) return in_cache(caches, path);
+  fs::path start;
+  for (const auto& part : fs::path(path)) {
+    start /= part;
+    const auto matches = [&](const std::string& pattern) {
+      return ::fnmatch(pattern.c_str(), start.c_str(), FNM_PATHNAME) == 0;
+    };
+    if (std::ranges::any_of(caches, matches)) return !contains(index.folders, start.string());
+  }
+  return false;
+}
+
 }  // namespace detail
 
 Made::Made(Project& project, const Worktree& worktree) : top_(worktree.path) {
@@ -81,7 +96,8 @@ Survey survey(Project& project, const Worktree& worktree, git::Ignored ignored) 
     const bool in_index = kind == Kind::tracked || kind == Kind::submodule;
     if (kind == Kind::unmerged) {
       seen.unmerged.push_back(path);
-    } else if (!in_index && in_cache(project.config.worktree.caches, path)) {
+    } else if (!in_index &&
+               detail::is_disposable(project.config.worktree.caches, path, kind == Kind::ignored, seen.index)) {
       continue;
     } else if (kind == Kind::ignored || (!in_index && made.is_private(path))) {
       if (ignored == git::Ignored::list && !made.is_untouched(path)) seen.ignored.push_back(path);
