@@ -14,7 +14,8 @@ def request(method: str, **params: object) -> str:
 
 def one_call() -> Row:
     line = request("tools/call", name="ticket-show", arguments={"ids": ["1"]})
-    with subprocess.Popen(["billhook-mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as server:
+    with subprocess.Popen(["billhook-mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+                          bufsize=1) as server:
 
         def call() -> float:
             began = time.perf_counter()

@@ -62,3 +62,16 @@ load helper
   run -1 wt-land --no-gate 1
   assert_json "$(billhook status)" '.needs[0] | (.reason | contains("conflicts")) and .next == "handoff 1"'
 }
+
+@test "a developer's child cannot take a role that is reviewed less" {
+  config '[role.dev]' 'next = "qa"' '[role.docs]' 'next = "land"'
+  ticket-add Work | wt-cut | agent-run -- sh -c '! ticket-add --parent . --role docs Child'
+  assert_equal "$(ticket-list --all | jq -r .id)" 1
+}
+
+@test "a plan that has a check of its own waits for a person when its children are done" {
+  ticket-add --role plan --check false Plan
+  ticket-add --parent 1 --share-cap Child | ticket-set --status 'done'
+  handoff 1
+  assert_ticket 1 '.status == "review"'
+}

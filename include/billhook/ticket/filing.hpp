@@ -33,6 +33,10 @@ class Filing {
       ticket.reason = origin;
       return;
     }
+    // Another role's work may be reviewed less than the filer's own.
+    const bool plans = project_.config.role(run_.role).read_only;
+    if (!plans && ticket.role != run_.role && ticket.role != "plan")
+      fail("a child of yours can have only the role {} or plan; give it one of those", run_.role);
     const auto& limits = project_.config.queue;
     if (std::ssize(funders_of(project_, own_)) >= limits.max_depth)
       fail("children go {} deep at most (queue.max_depth); do this ticket's work in it", limits.max_depth);

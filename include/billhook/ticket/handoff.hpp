@@ -33,7 +33,8 @@ inline std::string usual_destination(Project& project, const Ticket& ticket) {
   const auto role = project.config.roles.find(ticket.role);
   if (role != project.config.roles.end() && !role->second.next.empty()) return role->second.next;
   const auto children = ticket.role == "plan" ? funded_by(project, ticket.id) : std::vector<Ticket>{};
-  return !children.empty() && ticket.open_blockers == 0 ? "done" : "review";  // A plan is its children.
+  // A plan is its children. No landing runs a check of its own, so that is left to a person.
+  return !children.empty() && ticket.open_blockers == 0 && ticket.check.empty() ? "done" : "review";
 }
 
 /// A reviewer that does not approve cannot pass the work on.
@@ -96,6 +97,7 @@ inline Json wish(const Job& job, const Handover& given, const std::function<void
     store_result(job.project, job.id(), "wish", wished);
     detail::note_down(job, given);
   });
+  if (given.rejection || !given.asked.text.empty()) return {{"wish", given.rejection ? "rejected" : "waiting"}};
   return {{"wish", to.empty() ? usual : to}};
 }
 
