@@ -25,8 +25,8 @@ const Command command{
              "the run, the agent's name, model and session, its cost in usd and tokens, its summary, and the log",
              {"name", "usd", "summary"}},
     .halts = {agent::failed, timed_out, budget::over_run, budget::over_ticket, budget::over_shared, agent::rate_limited,
-              agent::auth, ticket::paused, agent::escaped, ticket::question, ticket::children_pending,
-              worktree::uncommitted, worktree::missing, worktree::broken},
+              agent::auth, ticket::paused, agent::escaped, ticket::bad_setting, ticket::question,
+              ticket::children_pending, worktree::uncommitted, worktree::missing, worktree::broken},
     .examples = {"wt-cut 1 | agent-run", "agent-run 2 -- sed -i s/colour/color/g README.md"},
 };
 

@@ -39,7 +39,11 @@ int add(Call& call) {
   call.out.columns = ticket_columns();
   for (const auto& draft : drafts) {
     if (draft.error.empty()) {
-      call.out.put(to_record(ticket::load(project, draft.ticket.id)));
+      const auto stored = ticket::load(project, draft.ticket.id);
+      if (is_closed(stored.stored) && !is_closed(draft.ticket.stored))
+        sys::progress(fmt::format("{0} is there already, and {1}; ticket-set --status ready {0} reopens it", stored.id,
+                                  stored.stored));
+      call.out.put(to_record(stored));
     } else {
       sys::say(draft.line > 0 ? fmt::format("line {}: {}", draft.line, draft.error) : draft.error);
     }

@@ -75,3 +75,11 @@ load helper
   handoff 1
   assert_ticket 1 '.status == "review"'
 }
+
+@test "a ticket that names an agent or a base that does not exist waits for a person" {
+  agent 'touch new'
+  ticket-add --agent nope One
+  ticket-add --base nope Two
+  run -1 billhook run
+  assert_json "$(billhook status)" '.needs | map(.next) == ["ticket-set --agent none --status ready 1", "ticket-set --base none --status ready 2"]'
+}

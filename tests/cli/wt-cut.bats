@@ -116,7 +116,7 @@ load worktree
 @test "a branch to start from that does not exist is named, and nothing is made" {
   ticket-add --from nowhere 'Fix'
 
-  run -2 --separate-stderr wt-cut 1
+  run -1 --separate-stderr wt-cut 1
 
   assert_one_line "'nowhere'" 'ticket-set --from'
   [[ ! -e $(wt 1) ]]

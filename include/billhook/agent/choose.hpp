@@ -3,6 +3,7 @@
 #include <billhook/agent/protocol.hpp>
 #include <billhook/budget/check.hpp>
 #include <billhook/ticket/job.hpp>
+#include <billhook/ticket/setting.hpp>
 
 namespace billhook::agent {
 
@@ -92,17 +93,18 @@ inline Choice choose(const Job& job, const Wish& wish, const std::vector<ticket:
     choice.agent.command = wish.program;
     return choice;
   }
-  // The agent that was named to write a change does not displace the one that is named to review it.
-  const bool reviewer_named =
-      !job.ticket.writer.empty() && config.reviews(job.ticket.role) && !config.role(job.ticket.role).agent.empty();
-  auto asked = reviewer_named ? config::Route{} : budget::route_asked(job.record, job.ticket);
+  auto asked = budget::route_asked(config, job.record, job.ticket);
+  if (const auto& own = job.ticket.agent; asked.agent == Strings{own} && wish.route.agent.empty() &&
+                                          !config.agents.contains(own) && !find_engine(lower(own))) {
+    throw ticket::bad_setting_of(job.ticket, "agent", own);
+  }
   if (!wish.route.agent.empty()) {
     if (!asked.agent.empty() && asked.agent.front() != wish.route.agent.front()) asked = {};  // Its model goes with it.
     asked.agent = wish.route.agent;
   }
   if (!wish.route.model.empty()) asked.model = wish.route.model;
   if (!wish.route.effort.empty()) asked.effort = wish.route.effort;
-  const auto route = config::route(config, asked, reviewer_named ? Strings{} : job.ticket.labels, job.ticket.role);
+  const auto route = budget::route_for(config, asked, job.ticket);
   const auto agents = agents_of(route);
   auto pauses = job.ask.force ? std::vector<ticket::Pause>{} : ticket::pauses(job.project);
   pauses.insert(pauses.end(), refusals.begin(), refusals.end());

@@ -12,8 +12,18 @@ inline bool runs_agent(const config::Config& config, const std::string& name) {
   return !role->second.agent.empty() || role->second.flow.find("agent-run") != std::string::npos;
 }
 
+/// The agent that was named to write a change does not displace the one that is named to review it.
+inline bool has_named_reviewer(const config::Config& config, const Ticket& ticket) {
+  return !ticket.writer.empty() && config.reviews(ticket.role) && !config.role(ticket.role).agent.empty();
+}
+
+inline config::Route route_for(const config::Config& config, const config::Route& asked, const Ticket& ticket) {
+  return config::route(config, asked, has_named_reviewer(config, ticket) ? Strings{} : ticket.labels, ticket.role);
+}
+
 /// What the ticket's record, and then the ticket, ask for.
-inline config::Route route_asked(const Json& record, const Ticket& ticket) {
+inline config::Route route_asked(const config::Config& config, const Json& record, const Ticket& ticket) {
+  if (has_named_reviewer(config, ticket)) return {};
   const auto& use = member(record, "use");
   return {split(text_of(use, "agent", ticket.agent), ','), text_of(use, "model", ticket.model),
           text_of(use, "effort", ticket.effort)};
@@ -50,7 +60,7 @@ inline Opening first_open(Project& project, const TicketId& id, const Strings& a
 inline Json check(Project& project, const Ticket& ticket = {}, const Json& record = {}) {
   ticket::halt_if_paused(project, ticket.id.empty() ? "" : ticket.role);
   if (!ticket.id.empty() && !runs_agent(project.config, ticket.role)) return {{"usd", 0}, {"limit", nullptr}};
-  const auto agents = config::route(project.config, route_asked(record, ticket), ticket.labels, ticket.role).agent;
+  const auto agents = route_for(project.config, route_asked(project.config, record, ticket), ticket).agent;
   const auto limit =
       first_open(project, ticket.id, agents.empty() ? Strings{""} : agents, ticket::pauses(project)).limit;
   return {{"usd", limit.left()}, {"limit", limit.name}};

@@ -15,9 +15,8 @@ class Tool {
     const Strings grooming{"title", "body", "priority", "label", "no-label"};
     for (const auto& option : declared_.at("options")) {
       const auto key = text_of(option, "name");
-      if (!contains(never, key) &&
-          !(in_run && (contains(not_in_run, key) || (name() == "ticket-set" && !contains(grooming, key)))))
-        options_[key] = option;
+      const bool refused_in_run = contains(not_in_run, key) || (name() == "ticket-set" && !contains(grooming, key));
+      if (!contains(never, key) && (!in_run || !refused_in_run)) options_[key] = option;
     }
   }
 

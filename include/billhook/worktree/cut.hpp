@@ -1,4 +1,5 @@
 #pragma once
+#include <billhook/ticket/setting.hpp>
 #include <billhook/worktree/checkout.hpp>
 #include <billhook/worktree/furnish.hpp>
 #include <billhook/worktree/plan.hpp>
@@ -109,6 +110,7 @@ class Cutter {
     halt_if_base_busy(project_, worktree_.base);
     if (const auto tip = base_tip(project_, effective_base(project_, worktree_.base))) return *tip;
     if (!project_.git.resolve("HEAD")) fail("the repository has no commit yet; make one with git commit");
+    if (worktree_.base == job_.ticket.base) throw ticket::bad_setting_of(job_.ticket, "base", worktree_.base);
     fail(
         "the base branch '{}' does not exist; create it, or name another with base in billhook.toml or ticket-set "
         "--base",
@@ -120,7 +122,7 @@ class Cutter {
     if (remote_) return *remote_;
     if (start.empty()) return base;
     if (const auto tip = base_tip(project_, start)) return *tip;
-    fail("the branch '{}' to start from does not exist; name another with ticket-set --from", start);
+    throw ticket::bad_setting_of(job_.ticket, "from", start);
   }
 
   /// Fails, before anything is changed, if git would refuse the branch.

@@ -110,7 +110,8 @@ inline void pin_git_files(Mounts& mounts, const fs::path& checkout) {
   for (const auto& submodule : git::index_facts(git::Git(checkout)).submodules) {
     auto dir = checkout;
     for (const auto& part : fs::path(submodule)) {
-      if (!sys::present(dir /= part)) fs::create_directory(dir);
+      dir /= part;
+      if (!sys::present(dir)) fs::create_directory(dir);
       if (!fs::is_directory(fs::symlink_status(dir))) break;
       const bool reached = dir == checkout / submodule;
       const bool filled = reached && sys::present(dir / ".git");
