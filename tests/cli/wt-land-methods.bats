@@ -119,3 +119,10 @@ trailer() { git log -1 --format='%(trailers:key=Billhook-Ticket,valueonly)'; }
   run -1 billhook revert 1
   assert_equal "$(history)" 'Write a,Some work,Start'
 }
+
+@test "one attempt after another lands as one commit" {
+  config '[gate]' 'run = "grep -q right answer"'
+  worked 'echo wrong >answer'
+  agent-run 1 -- sh -c 'echo right >answer' | wt-commit | wt-land
+  assert_equal "$(git log --format=%s main)" $'Some work\nStart'
+}

@@ -35,10 +35,22 @@ inline Sha rebased(Bench& bench, const Sha& start, const Sha& fork, const Sha& o
   return {git.line({"rev-parse", "HEAD"})};
 }
 
+/// Whether the commits are only one attempt after another, of which all but the last fell short.
+inline bool is_all_attempts(const git::Git& git, const worktree::Span& span) {
+  const auto messages = split(
+      git.read({"rev-list", "--no-commit-header", "--format=%B%x00", fmt::format("{}..{}", span.fork, span.head)}),
+      '\0');
+  const auto same =
+      std::ranges::count_if(messages, [&](const auto& message) { return trim(message) == trim(messages.front()); });
+  return same > 1 && same + 1 == std::ssize(messages) &&
+         messages.front().find(patch::trailer_of(span.worktree.ticket)) != std::string::npos;
+}
+
 inline Sha replay_by(Method method, const Job& job, Bench& bench, const worktree::Span& span, const Sha& onto) {
   const auto& git = job.project.git;
   // Commits with a merge among them cannot be replayed one by one.
-  if (const auto commits = method == Method::rebase ? patch::linear_commits(git, span).size() : 0; commits > 0) {
+  if (const auto commits = method == Method::rebase ? patch::linear_commits(git, span).size() : 0;
+      commits > 0 && !is_all_attempts(git, span)) {
     try {
       const auto tip = rebased(bench, span.head, span.fork, onto);
       return tip == onto ? onto : with_trailer(git, tip, job.id());
