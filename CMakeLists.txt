@@ -25,6 +25,7 @@ find_package(EXPAT REQUIRED)
 find_path(FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_library(GIT2_LIBRARY git2 REQUIRED)
+find_package(CURL REQUIRED)
 
 # The costly bodies, compiled once. fmt and toml++ are compiled in too: their shared libraries would load libstdc++,
 # which costs more than a whole command.
@@ -45,16 +46,16 @@ function(billhook_executable name)
   target_precompile_headers(${name} REUSE_FROM library)
 endfunction()
 
-file(GLOB command_sources CONFIGURE_DEPENDS cmd/*.cpp cmd/engine/*.cpp)
+file(GLOB command_sources CONFIGURE_DEPENDS cmd/*.cpp cmd/engine/*.cpp cmd/tracker/*.cpp)
 foreach(source IN LISTS command_sources)
   get_filename_component(name ${source} NAME_WE)
-  if(source MATCHES "/cmd/engine/[^/]*$")
-    set(name billhook-engine-${name})
+  if(source MATCHES "/cmd/(engine|tracker)/[^/]*$")
+    set(name billhook-${CMAKE_MATCH_1}-${name})
   elseif(NOT name STREQUAL billhook)
     string(APPEND command_names " ${name}")
   endif()
   billhook_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ${GIT2_LIBRARY} EXPAT::EXPAT)  # --as-needed drops them where unused.
+  target_link_libraries(${name} PRIVATE ${GIT2_LIBRARY} EXPAT::EXPAT CURL::libcurl)  # --as-needed drops them where unused.
   install(TARGETS ${name} DESTINATION bin)
 endforeach()
 
