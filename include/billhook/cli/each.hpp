@@ -130,7 +130,7 @@ class Each {
     const auto ticket =
         pipeline_.empty() && !ticket::pauses(project_).empty() ? ticket::find(project_, item.id) : std::nullopt;
     try {
-      if (ticket && ticket->role != "land" && project_.config.role(ticket->role).flow.empty())
+      if (ticket && !config::delivers(ticket->role) && project_.config.role(ticket->role).flow.empty())
         agent::choose({project_, item.record, {}, *ticket}, {});
     } catch (const Halt& halt) {
       return halt.message;

@@ -2,6 +2,7 @@
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/map.hpp>
 #include <billhook/config/config.hpp>
+#include <billhook/config/services.hpp>
 #include <billhook/config/table.hpp>
 #include <billhook/config/tools.hpp>
 #include <billhook/core/event.hpp>
@@ -87,7 +88,7 @@ inline void read_price(Table& table, Price& price) {
 inline void read_role(Table& table, Role& role) {
   read_route(table, role);
   table.field("next", role.next, [&] {
-    if (contains(Strings{"review", "done", "land", "dev"}, lower(role.next))) role.next = lower(role.next);
+    if (contains(Strings{"review", "done", "land", "pr", "dev"}, lower(role.next))) role.next = lower(role.next);
   });
   table.field("flow", role.flow);
   table.field("prompt", role.prompt);
@@ -167,6 +168,8 @@ inline void read_top(Table& top, Config& config) {
                 [&] { config.land.method = parse_name<Land::Method>(method, Land::method_names, "a way to land"); });
     table.field("push", config.land.push);
   });
+  top.section("tracker", [&](Table& table) { read_tracker(table, config.tracker); });
+  top.section("pr", [&](Table& table) { read_pull_requests(table, config.pr); });
   top.section("secrets", [&](Table& table) {
     table.field("withhold", config.secrets.withhold);
     table.field("mask", config.secrets.mask);
@@ -236,8 +239,12 @@ Config load(const fs::path& checkout) {
     if (!is_safe_name(name) || name == "review" || name == "done")
       fail("'{}' cannot name a role; rename [role.{}]", name, name);
     if (!role.next.empty() && role.next != "review" && role.next != "done" && !config.roles.contains(role.next)) {
-      fail("role.{}.next is '{}', which is no role; use review, done, land or a [role.NAME] of yours", name, role.next);
+      fail("role.{}.next is '{}', which is no role; use review, done, land, pr or a [role.NAME] of yours", name,
+           role.next);
     }
+  }
+  for (const auto& name : {config.tracker.token_env, config.pr.token_env}) {
+    if (!name.empty()) config.secrets.withhold.push_back(name);
   }
   return config;
 }

@@ -160,6 +160,35 @@ struct Keep {
   Duration salvage = 24h * 90;
 };
 
+/// How to reach a tracker or a forge. What is empty is inferred from the remote.
+struct Service {
+  std::string kind;
+  std::string url;
+  std::string project;
+  std::string user;
+  std::string token_env;
+  std::string token_command;
+  Strings approvers;  ///< Empty: whoever may write to the project.
+};
+
+struct Tracker : Service {
+  bool enabled = false;
+  std::string label = "billhook";
+  Duration interval = 1min;
+  Duration full_interval = 6h;
+  Duration timeout = 30s;
+};
+
+struct PullRequests : Service {
+  bool draft = false;
+  std::string remote = "origin";      ///< Where branches are pushed.
+  std::string body_template;          ///< A file, from the top of the main checkout.
+  std::optional<Land::Method> merge;  ///< Once approved and green.
+};
+
+/// Whether the role passes on finished work, and so has no agent of its own.
+inline bool delivers(std::string_view role) { return role == "land" || role == "pr"; }
+
 struct Config {
   std::string base;
   std::int64_t attempts = 3;
@@ -168,6 +197,8 @@ struct Config {
   Gate gate;
   Guard guard;
   Land land;
+  Tracker tracker;
+  PullRequests pr;
   Secrets secrets;
   Sandbox sandbox;
   Release release;
@@ -179,6 +210,7 @@ struct Config {
   std::map<std::string, Route> labels;
   std::map<std::string, Role> roles{{"dev", {}},
                                     {"land", {}},
+                                    {"pr", {}},
                                     {"qa", {.read_only = true}},
                                     {"triage", {.next = "dev", .read_only = true}},
                                     {"plan", {.read_only = true}}};

@@ -9,9 +9,9 @@ namespace billhook {
 namespace detail {
 
 constexpr auto key_order = std::to_array<std::string_view>(
-    {"seq",    "at",       "type",   "event", "id",       "rev",    "title", "body",   "status",
-     "role",   "priority", "labels", "after", "attempts", "budget", "claim", "wt",     "agent",
-     "commit", "gate",     "guard",  "patch", "land",     "drop",   "halt",  "handoff"});
+    {"seq",    "at",       "type",   "event", "id",       "rev",    "title", "body", "status",
+     "role",   "priority", "labels", "after", "attempts", "budget", "claim", "wt",   "agent",
+     "commit", "gate",     "guard",  "patch", "land",     "pr",     "drop",  "halt", "handoff"});
 
 /// Most strings need no escape, and the library sets up a whole serialiser for each.
 inline bool append_if_plain(std::string& out, const std::string& text) {

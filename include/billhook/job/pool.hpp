@@ -15,7 +15,7 @@ constexpr HaltCode stage_died{"stage-died", Kind::again, "the pipeline ended wit
 inline std::string flow_of(const Project& project, const std::string& role) {
   if (const auto& own = project.config.role(role).flow; !own.empty()) return own;
   const auto* usual = project.config.role(role).read_only ? "read-only" : "dev";
-  return shell_quote((sys::share_dir() / "flows" / (role == "land" ? "land" : usual)).native());
+  return shell_quote((sys::share_dir() / "flows" / (config::delivers(role) ? role : usual)).native());
 }
 
 /// A flow of the user's own is given one record at a time.

@@ -84,7 +84,8 @@ class Sweep {
     if (job.ticket.hold == Hold::live || (job.ticket.hold == Hold::leased && !closed) || worktree::in_use(project_, id))
       return;
     // One that was reopened or sent back wants more work, whatever the base once had of it.
-    const bool wanted_again = job.ticket.stored == Status::ready && job.ticket.rev > 1 && job.ticket.role != "land";
+    const bool wanted_again =
+        job.ticket.stored == Status::ready && job.ticket.rev > 1 && !config::delivers(job.ticket.role);
     if (!closed && (wanted_again || text_of(job.ticket.result("land"), "head") ==
                                         project_.git.resolve(checkout.ref()).value_or(Sha{"none"}).text))
       return;

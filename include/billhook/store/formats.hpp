@@ -4,7 +4,7 @@
 namespace billhook::store {
 
 /// The steps from an empty file to the current format. A step that has been released never changes: add another.
-constexpr std::array<const char*, 1> formats{R"sql(
+constexpr std::array<const char*, 2> formats{R"sql(
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE events (seq INTEGER PRIMARY KEY, at BIGINT NOT NULL, event TEXT NOT NULL, ticket TEXT NOT NULL, data TEXT NOT NULL);
 CREATE INDEX events_of_ticket ON events (ticket, seq);
@@ -61,6 +61,17 @@ CREATE TABLE intents (
   pushed INT NOT NULL) WITHOUT ROWID;
 CREATE TABLE failures (base_sha TEXT, ticket TEXT, PRIMARY KEY (base_sha, ticket)) WITHOUT ROWID;
 CREATE TABLE red_bases (sha TEXT PRIMARY KEY, commands TEXT NOT NULL, at BIGINT NOT NULL, log TEXT NOT NULL) WITHOUT ROWID;
+)sql",
+                                             R"sql(
+CREATE TABLE leases (name TEXT PRIMARY KEY, token TEXT NOT NULL, holder TEXT NOT NULL, until BIGINT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE issues (
+  id TEXT PRIMARY KEY, ticket TEXT NOT NULL UNIQUE, state TEXT NOT NULL, labelled INT NOT NULL, told_rev INT NOT NULL,
+  data TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE pulls (ticket TEXT PRIMARY KEY, state TEXT NOT NULL, data TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE heard (ticket TEXT, what TEXT, PRIMARY KEY (ticket, what)) WITHOUT ROWID;
+CREATE TABLE outbox (
+  seq INTEGER PRIMARY KEY, ticket TEXT NOT NULL, op TEXT NOT NULL, request TEXT NOT NULL, tries INT NOT NULL);
 )sql"};
 
 }  // namespace billhook::store

@@ -12,6 +12,7 @@ struct Secrets {
       "LINEAR_API_KEY"};
   Strings masked{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
                  "OPENAI_API_KEY",    "CODEX_API_KEY",        "GEMINI_API_KEY"};
+  Strings unnamed;
   std::optional<Strings> values;
 };
 
@@ -46,6 +47,11 @@ void declare_secrets(const Strings& withhold, const Strings& mask) {
   all.values.reset();
 }
 
+void declare_secret_value(const std::string& value) {
+  detail::secrets().unnamed.push_back(value);
+  detail::secrets().values.reset();
+}
+
 const Strings& withheld() { return detail::secrets().withheld; }
 
 bool has_withheld() {
@@ -56,14 +62,15 @@ const Strings& secret_values() {
   auto& all = detail::secrets();
   if (all.values) return *all.values;
   auto& values = all.values.emplace();
-  for (const auto* names : {&all.withheld, &all.masked}) {
-    for (const auto& name : *names) {
-      for (const auto& line : split(env(name.c_str()), '\n')) {  // Output is masked line by line, as text or as JSON.
-        if (line.size() < 8) continue;
-        const auto quoted = dump(line);
-        values.push_back(line);
-        if (quoted.size() != line.size() + 2) values.push_back(quoted.substr(1, quoted.size() - 2));
-      }
+  auto texts = all.unnamed;
+  for (const auto* names : {&all.withheld, &all.masked})
+    std::ranges::transform(*names, std::back_inserter(texts), [](const auto& name) { return env(name.c_str()); });
+  for (const auto& text : texts) {
+    for (const auto& line : split(text, '\n')) {  // Output is masked line by line, as text or as JSON.
+      if (line.size() < 8) continue;
+      const auto quoted = dump(line);
+      values.push_back(line);
+      if (quoted.size() != line.size() + 2) values.push_back(quoted.substr(1, quoted.size() - 2));
     }
   }
   std::ranges::sort(values, std::greater{}, &std::string::size);  // One may be a part of another.

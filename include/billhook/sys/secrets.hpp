@@ -7,6 +7,9 @@ namespace billhook::sys {
 /// Adds to the variables that are withheld, and to those that programs get but whose values are masked all the same.
 void declare_secrets(const Strings& withhold, const Strings& mask);
 
+/// Masks a secret that is in no variable.
+void declare_secret_value(const std::string& value);
+
 /// The variables that only a trusted `Spawn` gets.
 const Strings& withheld();
 

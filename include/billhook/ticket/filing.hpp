@@ -24,7 +24,8 @@ class Filing {
   void vet(Ticket& ticket, std::vector<Note>& notes) const {
     if (!ticket.check.empty() || ticket.cap)
       fail("inside a run a ticket cannot be given a check or a budget; leave those out");
-    if (ticket.role == "land") fail("inside a run a ticket cannot be given the land role; leave that out");
+    if (config::delivers(ticket.role))
+      fail("inside a run a ticket cannot be given the {} role; leave that out", ticket.role);
     const auto origin = fmt::format("filed by the {} agent of ticket {}, in run {}", run_.role, own_.id, run_.run);
     notes = {{.author = run_.role + " on ticket " + own_.id.text, .text = origin, .source = "agent"}};
     ticket.funded = ticket.parent == own_.id && ticket.stored != Status::draft;

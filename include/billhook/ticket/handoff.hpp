@@ -32,6 +32,12 @@ namespace detail {
 inline std::string usual_destination(Project& project, const Ticket& ticket) {
   const auto role = project.config.roles.find(ticket.role);
   if (role != project.config.roles.end() && !role->second.next.empty()) return role->second.next;
+  // Work for an issue goes to a pull request, and so does more work on one.
+  if (const auto pull = ticket.result("pr"); ticket.role == "dev" &&
+                                             (pull.is_object() || ticket.result("issue").is_object()) &&
+                                             (pull.is_null() || member(pull, "attempt") != ticket.attempts ||
+                                              member(pull, "sha") != member(ticket.result("commit"), "sha")))
+    return "pr";
   const auto children = ticket.role == "plan" ? funded_by(project, ticket.id) : std::vector<Ticket>{};
   // A plan is its children. No landing runs a check of its own, so that is left to a person.
   return !children.empty() && ticket.open_blockers == 0 && ticket.check.empty() ? "done" : "review";

@@ -20,13 +20,15 @@ inline Settlement settle(const Ticket& ticket, const std::optional<Halt>& halt, 
     return {Move{Status::waiting, ticket.role, halt->message, halt->next.empty() ? retry : halt->next}};
   if (halt) {
     // When no agent has written yet, work that was refused must still not go back to whoever refused it.
-    const auto first_writer = ticket.role == "land" || halt->code == "rejected" ? "dev" : ticket.role;
+    const auto first_writer = config::delivers(ticket.role) || halt->code == "rejected" ? "dev" : ticket.role;
     const auto writer = ticket.writer.empty() ? first_writer : ticket.writer;
     if (ticket.attempts + 1 < ticket.max_attempts.value_or(default_attempts))
       return {Move{Status::ready, writer}, true};
     return {Move{Status::failed, writer, halt->message, fmt::format("ticket-set --attempts 1 {}", ticket.id)}, true};
   }
   if (to == "done") return {Move{Status::done, ticket.role}};
+  if (const auto pull = to == "review" ? ticket.result("pr") : Json(); text_of(pull, "state") == "open")
+    return {Move{Status::review, ticket.role, "its pull request is open: " + text_of(pull, "url"), "ticket-sync"}};
   if (to == "review") return {Move{Status::review, ticket.role, "", fmt::format("wt-land {}", ticket.id)}};
   if (ticket.handoffs + 1 >= max_handoffs) {
     return {Move{Status::waiting, to, fmt::format("handed off {} times without landing", max_handoffs), retry}};
