@@ -4,9 +4,12 @@
 namespace {
 using namespace billhook;
 
+std::string since;
+
 const Command command{
     .name = "agent-list",
     .summary = "list the live runs, with their cost and what each did last",
+    .options = {{0, "since", "TIME", "also those that have ended since then, like 12h", &since}},
     .effect = Effect::reads,
     .examples = {"agent-list", "agent-list | jq -r .log"},
 };
@@ -19,13 +22,17 @@ int list(Call& call) {
     return fmt::format("{} of {}", dollars_text(run.at("usd")), dollars_text(run.at("cap")));
   };
   const auto age = [](const Json& run) {
-    return to_string(std::max<Duration>(now() - parse_time(text_of(run, "started")), 1s));
+    const auto ended = run.at("ended").is_null() ? now() : parse_time(text_of(run, "ended"));
+    return to_string(std::max<Duration>(ended - parse_time(text_of(run, "started")), 1s));
   };
   call.out.columns = {{"ID", "/id"},           {"RUN", "/run"},    {"AGENT", "/agent"}, {"MODEL", "/model"},
                       {"BILLING", "/billing"}, {"COST", "", cost}, {"FOR", "", age},    {"LAST", "/last"}};
-  for (const auto& run : books.ledger().open_runs()) {
+  const auto runs = since.empty() ? books.ledger().open_runs() : agent::runs_since(project, parse_past_time(since));
+  for (const auto& run : runs) {
     Json line = run;
-    line.update({{"id", or_null(run.ticket.text)}, {"last", or_null(agent::last_action(run))}});
+    line.update({{"id", or_null(run.ticket.text)},
+                 {"title", or_null(ticket::find(project, run.ticket).value_or(Ticket{}).title)},
+                 {"last", run.ended ? Json() : or_null(agent::last_action(run))}});
     call.out.put(line);
   }
   return exit_ok;

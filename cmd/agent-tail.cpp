@@ -1,3 +1,4 @@
+#include <billhook/agent/reading.hpp>
 #include <billhook/agent/transcript.hpp>
 #include <billhook/cli/command.hpp>
 #include <billhook/sys/lock.hpp>
@@ -6,6 +7,8 @@ namespace {
 using namespace billhook;
 
 std::optional<std::int64_t> number;
+std::optional<std::int64_t> last;
+std::optional<std::int64_t> before;
 bool follow = false;
 bool whole = false;
 
@@ -16,6 +19,8 @@ const Command command{
     .options =
         {
             {'f', "follow", "", "keep printing until the run ends", &follow},
+            {'n', "last", "N", "start with the last N events", &last},
+            {0, "before", "OFFSET", "only the events before the one with this offset", &before},
             {0, "run", "N", "that run, instead of a ticket's latest", &number},
             {'v', "verbose", "", "with the prompt, all tool output, and each request's cost", &whole},
         },
@@ -29,15 +34,20 @@ int tail(Call& call) {
   const auto run =
       number ? budget::Ledger(project.db).run({std::to_string(*number)}) : agent::last_run(project, call.ids().front());
   if (!sys::present(run.log)) fail("the log of run {} has been pruned; keep.logs sets how long they stay", run.id);
-  sys::Tail log(run.log);
-  for (bool live = true; live; sys::doze(live ? 100ms : 0ms)) {
-    live = follow && sys::Lock::held(run.log);
-    log.read([&](const std::string& line) {
-      call.out.raw(call.json ? line + "\n" : agent::transcript_text(parse_json(line), whole));
+  agent::LogReader log(run.log, last, before);
+  for (;;) {
+    const bool live = follow && !before && sys::Lock::held(run.log);
+    log.read([&](const std::string& line, std::int64_t offset) {
+      if (!call.json) return call.out.raw(agent::transcript_text(parse_json(line), whole));
+      if (!last && !before) return call.out.raw(line + "\n");
+      if (auto event = parse_json(line); event.is_object()) {
+        event["offset"] = offset;
+        call.out.put(event);
+      }
     });
     call.out.flush();
+    if (!live || !sys::doze(100ms, {}, STDOUT_FILENO).empty()) return exit_ok;
   }
-  return exit_ok;
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ const Command command{
     .operands = "[ID]",
     .options =
         {
-            {0, "by", "WHAT", "a line for each ticket, agent, model, role, label or day", &by},
+            {0, "by", "WHAT", "a line for each ticket, agent, model, role, label, day or hour", &by},
             {0, "since", "TIME", "from then on, like 24h or 2027-01-05", &since},
             {0, "until", "TIME", "up to then", &until},
             {0, "machine", "", "over all your repositories, and budget-run outside them", &machine},

@@ -6,6 +6,8 @@ namespace {
 using namespace billhook;
 
 ticket::Handover given;
+std::optional<std::string> expect;
+Sha expected;
 
 const Command command{
     .name = "handoff",
@@ -19,6 +21,7 @@ const Command command{
             {0, "approve", "", "approve the change as it is now; a person's approval lifts the guard",
              &given.course.approved},
             {0, "reject", "TEXT", "send the work back, with this reason in the next prompt", &given.rejection},
+            {0, "expect", "SHA", "only if the ticket's branch is still at this commit", &expect},
             {0, "question", "TEXT", "wait for a person to answer this", &given.asked.text},
             {0, "choice", "TEXT", "an answer to offer", &given.asked.choices},
             {0, "secret", "NAME", "wait for a person to set this variable", &given.asked.secret},
@@ -42,14 +45,16 @@ void prepare(Stage& stage) {
   if (asked.text.empty() ? !asked.choices.empty() : rejection || course.approved)
     stage.call.misuse("--choice needs --question, and a question goes with no verdict");
   if (!course.to.empty()) ticket::require_destination(stage.call.project(), course.to);
+  if (expect) expected = patch::parse_expected(*expect);
   stage.settles = true;
   stage.lifts = course.approved ? guard::refused.code : "";
 }
 
 Json hand_off(const Job& job) {
   ticket::mask_asked_secrets(job.ticket);
-  if (job.inside) return ticket::wish(job, given, [&] { guard::approve(job); });
-  if (given.course.approved) guard::approve(job);
+  if (expect) patch::require_expected(worktree::span_of(job.project, job.id()).head, expected);
+  if (job.inside) return ticket::wish(job, given, [&] { guard::approve(job, expected); });
+  if (given.course.approved) guard::approve(job, expected);
   return ticket::hand_off(job, given);
 }
 

@@ -7,6 +7,8 @@ using namespace billhook;
 
 Strings statuses;
 ticket::Filter filter;
+std::string order = "added";
+std::optional<std::int64_t> limit;
 bool all = false;
 bool tree = false;
 bool dot = false;
@@ -22,6 +24,8 @@ const Command command{
             {0, "role", "ROLE", "only those of this role", &filter.role},
             {'l', "label", "LABEL", "only those with this label", &filter.labels},
             {0, "search", "TEXT", "only those that have this text; the same as a WORD", &filter.words},
+            {0, "sort", "ORDER", "added (oldest first), queue (best first) or updated (latest first)", &order},
+            {'n', "limit", "N", "only the first N", &limit},
             {0, "tree", "", "draw each under its blocker", &tree},
             {0, "dot", "", "print the blockers as a Graphviz graph", &dot},
         },
@@ -33,10 +37,13 @@ int list(Call& call) {
   filter.words.insert(filter.words.end(), call.operands.begin(), call.operands.end());
   call.out.columns = ticket_columns();
   std::vector<Ticket> drawn;
-  ticket::list(call.project(), ticket::statuses_named(statuses, all), filter, [&](const Ticket& ticket) {
-    tree || dot ? drawn.push_back(ticket) : call.out.put(to_full_record(ticket));
-    return true;
-  });
+  auto left = limit.value_or(std::numeric_limits<std::int64_t>::max());
+  const auto show = [&](const Ticket& ticket) {
+    if (left > 0) tree || dot ? drawn.push_back(ticket) : call.out.put(to_full_record(ticket));
+    return --left > 0;
+  };
+  ticket::list(call.project(), ticket::statuses_named(statuses, all), filter, show,
+               parse_name<ticket::Order>(order, ticket::order_names, "an order"));
   if (tree || dot) call.out.raw(dot ? ticket::as_dot(drawn) : ticket::as_tree(drawn));
   return exit_ok;
 }

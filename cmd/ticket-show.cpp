@@ -1,16 +1,26 @@
 #include <billhook/budget/books.hpp>
 #include <billhook/cli/input.hpp>
 #include <billhook/cli/prose.hpp>
+#include <billhook/gate/shown.hpp>
 #include <billhook/land/links.hpp>
+#include <billhook/patch/shown.hpp>
 #include <billhook/ticket/notes.hpp>
 
 namespace {
 using namespace billhook;
 
+bool diff = false;
+bool gate_log = false;
+
 const Command command{
     .name = "ticket-show",
     .summary = "show tickets with their notes, runs, spend and history",
     .operands = "[ID...]",
+    .options =
+        {
+            {0, "diff", "", "with its change, and the commit that this is of", &diff},
+            {0, "gate-log", "", "with the end of its latest gate's log", &gate_log},
+        },
     .effect = Effect::reads,
     .examples = {"ticket-show 1", "ticket-show 2 | jq -r .patch.path"},
 };
@@ -20,7 +30,13 @@ int show(Call& call) {
   Input input(call);
   auto& project = call.project();
   budget::Books(project).settle_dead_runs();
-  call.out.prose = ticket_page;
+  call.out.prose = [](const Json& record) {
+    auto page = ticket_page(record);
+    for (const char* key : {"gate_log", "diff"}) {
+      if (const auto text = text_of(member(record, key), "text"); !text.empty()) page += "\n" + printable(text, "\n\t");
+    }
+    return page;
+  };
   int status = exit_ok;
   while (const auto item = input.next()) {
     Ticket ticket;
@@ -43,6 +59,8 @@ int show(Call& call) {
          {"history", ticket::events_after(project, ticket::before_last_events(project, ticket.id, events_shown),
                                           ticket.id, events_shown)}});
     if (const auto halt = ticket.result("halt"); !halt.is_null()) record["last_halt"] = halt;
+    if (diff) record["diff"] = patch::shown(project, ticket);
+    if (gate_log) record["gate_log"] = gate::shown_log(ticket);
     call.out.put(record);
     call.out.flush();
   }

@@ -7,6 +7,7 @@ using namespace billhook;
 
 land::Options options;
 std::string method;
+std::optional<std::string> expected;
 std::optional<std::int64_t> batch_size;
 land::Batch batch;
 
@@ -17,6 +18,7 @@ const Command command{
         {
             {0, "batch", "N", "read up to N records, gate them together, and move the base once", &batch_size},
             {0, "method", "HOW", "rebase, squash or merge, instead of land.method", &method},
+            {0, "expect", "SHA", "only if the ticket's branch is still at this commit", &expected},
             {0, "no-gate", "", "land although there is no gate; one that is set always runs", &options.no_gate},
             {0, "dry-run", "", "only say whether it could be tried", &options.dry_run},
         },
@@ -38,6 +40,7 @@ void prepare(Stage& stage) {
   if (batch_size == 0 || batch_size > 256) stage.call.misuse("--batch is from 1 to 256");
   if (!method.empty())
     options.method = parse_name<config::Land::Method>(method, config::Land::method_names, "a way to land");
+  if (expected) options.expected = patch::parse_expected(*expected);
   stage.lands = true;
   stage.dry_run = options.dry_run;
   stage.batch = static_cast<std::size_t>(batch_size.value_or(1));

@@ -1,5 +1,5 @@
 # Made by man/update from the command's declaration.
-complete -c budget-report -l by -r -d 'a line for each ticket, agent, model, role, label or day'
+complete -c budget-report -l by -r -d 'a line for each ticket, agent, model, role, label, day or hour'
 complete -c budget-report -l since -r -d 'from then on, like 24h or 2027-01-05'
 complete -c budget-report -l until -r -d 'up to then'
 complete -c budget-report -l machine -d 'over all your repositories, and budget-run outside them'

@@ -5,6 +5,7 @@ complete -c handoff -l criterion -r -d 'something that the finished work must do
 complete -c handoff -l artifact -r -d 'a path or address that whoever is next should see'
 complete -c handoff -l approve -d 'approve the change as it is now; a person\'s approval lifts the guard'
 complete -c handoff -l reject -r -d 'send the work back, with this reason in the next prompt'
+complete -c handoff -l expect -r -d 'only if the ticket\'s branch is still at this commit'
 complete -c handoff -l question -r -d 'wait for a person to answer this'
 complete -c handoff -l choice -r -d 'an answer to offer'
 complete -c handoff -l secret -r -d 'wait for a person to set this variable'

@@ -1,4 +1,6 @@
 # Made by man/update from the command's declaration.
+complete -c ticket-show -l diff -d 'with its change, and the commit that this is of'
+complete -c ticket-show -l gate-log -d 'with the end of its latest gate\'s log'
 complete -c ticket-show -s C -l directory -r -d 'run as if started in DIR'
 complete -c ticket-show -l json -d 'print JSON on a terminal too'
 complete -c ticket-show -s h -l help -d 'print this help'

@@ -1,6 +1,7 @@
 # Made by man/update from the command's declaration.
 complete -c wt-land -l batch -r -d 'read up to N records, gate them together, and move the base once'
 complete -c wt-land -l method -r -d 'rebase, squash or merge, instead of land.method'
+complete -c wt-land -l expect -r -d 'only if the ticket\'s branch is still at this commit'
 complete -c wt-land -l no-gate -d 'land although there is no gate; one that is set always runs'
 complete -c wt-land -l dry-run -d 'only say whether it could be tried'
 complete -c wt-land -l force -d 'work on a draft, blocked, deferred or paused ticket too'

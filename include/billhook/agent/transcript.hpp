@@ -46,6 +46,16 @@ inline std::string last_action(const budget::Run& run) {
   return {};
 }
 
+/// The runs that are live or have ended since then, oldest first.
+inline std::vector<budget::Run> runs_since(Project& project, Time since) {
+  const auto ids =
+      project.db.column<std::int64_t>("SELECT id FROM runs WHERE ended IS NULL OR ended >= ?1 ORDER BY id", since);
+  std::vector<budget::Run> runs;
+  runs.reserve(ids.size());
+  for (const auto id : ids) runs.push_back(budget::Ledger(project.db).run({std::to_string(id)}));
+  return runs;
+}
+
 /// The ticket's latest run.
 inline budget::Run last_run(Project& project, const TicketId& id) {
   ticket::load(project, id);

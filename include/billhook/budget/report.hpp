@@ -3,8 +3,8 @@
 
 namespace billhook::budget {
 
-enum class By : std::uint8_t { ticket, agent, model, role, label, day, nothing };
-constexpr std::array<std::string_view, 6> by_names{"ticket", "agent", "model", "role", "label", "day"};
+enum class By : std::uint8_t { ticket, agent, model, role, label, day, hour, nothing };
+constexpr std::array<std::string_view, 7> by_names{"ticket", "agent", "model", "role", "label", "day", "hour"};
 
 struct Query {
   By by = By::nothing;
@@ -13,10 +13,16 @@ struct Query {
   TicketId ticket;  ///< Empty: all.
 };
 
-/// One record for each group, dearest first but days in order. By nothing, exactly one.
+/// One record for each group, dearest first but days and hours in order. By nothing, exactly one.
 inline std::vector<Json> report(store::Db& db, const Query& query) {
-  constexpr std::array groups{
-      "c.ticket", "c.agent", "c.model", "c.role", "l.label", "date(c.at / 1000, 'unixepoch', 'localtime')", "''"};
+  constexpr std::array groups{"c.ticket",
+                              "c.agent",
+                              "c.model",
+                              "c.role",
+                              "l.label",
+                              "date(c.at / 1000, 'unixepoch', 'localtime')",
+                              "CAST(c.at / 3600000 AS TEXT)",
+                              "''"};
   const auto group = static_cast<std::size_t>(query.by);
   auto rows =
       db.query(fmt::format(R"sql(
@@ -27,7 +33,7 @@ inline std::vector<Json> report(store::Db& db, const Query& query) {
                            groups.at(group), query.by == By::label ? "LEFT JOIN labels l ON l.ticket = c.ticket" : "",
                            query.by == By::nothing
                                ? ""
-                               : (query.by == By::day ? "GROUP BY 1 ORDER BY 1" : "GROUP BY 1 ORDER BY 2 DESC, 1")),
+                               : (query.by >= By::day ? "GROUP BY 1 ORDER BY 1" : "GROUP BY 1 ORDER BY 2 DESC, 1")),
                query.since, query.until, query.ticket);
   std::vector<Json> lines;
   std::string name;
@@ -44,6 +50,7 @@ inline std::vector<Json> report(store::Db& db, const Query& query) {
                                          {"landed", landed},
                                          {"tokens", tokens}});
     line["usd_per_landed"] = landed > 0 ? Json(Money{usd.micros / landed}) : Json();
+    if (query.by == By::hour) name = to_string(Time(std::chrono::hours(std::stoll(name))));
     if (query.by != By::nothing) line[std::string(by_names.at(group))] = or_null(name);
     if (query.by == By::ticket) line["id"] = or_null(name);
   }

@@ -2,6 +2,7 @@
 #include <list>
 #include <billhook/land/landing.hpp>
 #include <billhook/land/links.hpp>
+#include <billhook/patch/shown.hpp>
 
 namespace billhook::land {
 
@@ -9,6 +10,7 @@ struct Options {
   bool no_gate = false;  ///< Land although there is no gate to run.
   bool dry_run = false;
   std::optional<config::Land::Method> method;
+  Sha expected;  ///< The commit that was read. Empty: whichever the branch is at.
 };
 
 namespace detail {
@@ -56,6 +58,7 @@ inline std::string admit(Candidate& candidate, const Options& options) {
   if (job.ticket.stored == Status::done) candidate.result = job.ticket.result("land");
   if (!candidate.is_open()) return {};
   const auto& span = candidate.span = landable(job);
+  patch::require_expected(span.head, options.expected);
   auto base = worktree::effective_base(project, span.worktree.base);
   if (span.head == span.fork && !options.dry_run &&
       worktree::fate_of(project, span) == worktree::Fate::landed) {  // Someone merged it by hand.

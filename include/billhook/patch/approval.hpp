@@ -1,6 +1,7 @@
 #pragma once
 // A person's leave for one change to pass the guard.
 #include <unistd.h>
+#include <billhook/patch/shown.hpp>
 #include <billhook/worktree/base.hpp>
 
 namespace billhook::guard {
@@ -59,11 +60,12 @@ inline void require_approval_current(const Job& job, const worktree::Span& span)
 }
 
 /// A record that names a commit approves that commit or nothing: it is what the person saw.
-inline void approve(const Job& job) {
+inline void approve(const Job& job, const Sha& expected = {}) {
   auto& project = job.project;
   if (job.inside && !project.config.reviews(job.inside->role))
     fail("an agent cannot approve its own work; a person does that");
   const auto span = worktree::span_of(project, job.id());
+  patch::require_expected(span.head, expected);
   if (const auto seen = text_of(member(job.record, "commit"), "sha", span.head.text);
       !job.ask.named && seen != span.head.text) {
     throw Halt(ticket::stale, "its branch has moved since the record was made; look at it again");

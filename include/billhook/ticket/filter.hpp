@@ -33,8 +33,12 @@ inline void poll(Project& project, const Filter& filter, const Visit& visit) {
   });
 }
 
-/// The tickets that have one of `statuses` now, oldest first.
-inline void list(Project& project, const std::vector<Status>& statuses, const Filter& filter, const Visit& visit) {
+enum class Order : std::uint8_t { added, queue, updated };
+constexpr std::array<std::string_view, 3> order_names{"added", "queue", "updated"};
+
+/// The tickets that have one of `statuses` now: the oldest, the best or the latest changed first.
+inline void list(Project& project, const std::vector<Status>& statuses, const Filter& filter, const Visit& visit,
+                 Order order = Order::added) {
   const auto wanted = [&](const Ticket& ticket) {
     return !contains(statuses, ticket.status()) || !filter.matches(ticket) || visit(ticket);
   };
@@ -45,7 +49,12 @@ inline void list(Project& project, const std::vector<Status>& statuses, const Fi
     std::ranges::transform(claimed(project), std::back_inserter(stored), &Ticket::stored);
   std::ranges::sort(stored);
   stored.erase(std::unique(stored.begin(), stored.end()), stored.end());
-  each_stored(project, stored, wanted);
+  if (order == Order::added) return each_stored(project, stored, wanted);
+  for (const auto& id : project.db.column<TicketId>(
+           fmt::format("SELECT id FROM tickets WHERE status IN ('{}') ORDER BY {}", fmt::join(stored, "', '"),
+                       order == Order::queue ? "priority, position" : "updated DESC, seq DESC"))) {
+    if (const auto ticket = find(project, id); ticket && !wanted(*ticket)) return;
+  }
 }
 
 /// The statuses that `words` name, each perhaps a list with commas. With none, the open ones, or `all`.
