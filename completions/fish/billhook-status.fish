@@ -1,4 +1,5 @@
 # Made by man/update from the command's declaration.
+complete -c billhook-status -s w -l watch -d 'keep it up to date on the whole terminal, until q'
 complete -c billhook-status -s C -l directory -r -d 'run as if started in DIR'
 complete -c billhook-status -l json -d 'print JSON on a terminal too'
 complete -c billhook-status -s h -l help -d 'print this help'

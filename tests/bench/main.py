@@ -9,12 +9,13 @@ import landing
 import mcp
 import pipeline
 import runs
+import terminal
 import tickets
 import worktrees
 from harness import SCALE, Broken, Row
 
 GROUPS = {"pipeline": pipeline.rows, "tickets": tickets.rows, "worktrees": worktrees.rows, "runs": runs.rows,
-          "landing": landing.rows, "guard": guard.rows, "mcp": mcp.rows}
+          "landing": landing.rows, "guard": guard.rows, "mcp": mcp.rows, "terminal": terminal.rows}
 
 
 def enter(home: Path) -> None:

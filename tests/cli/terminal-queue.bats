@@ -2,23 +2,18 @@
 # shellcheck disable=SC2016,SC2154 # Scripts in single quotes are for other shells, and `run` sets stderr.
 load helper
 load queue
+load terminal
 
-term() { tmux -S "$TMP/tmux" -f /dev/null "$@"; }
 teardown() {
   release
-  term kill-server 2>/dev/null || :
+  end_terminal
 }
-
-# on_terminal SCRIPT: run it in tmux. The screen says "exit N" when it has ended.
-on_terminal() { SHELL=/bin/sh term new-session -d -x 120 -y 50 "trap : INT; $1; echo exit \$?; exec cat" 3>&-; }
-screen() { term capture-pane -p; }
-shows() { screen | grep -qE -- "$1"; }
 
 @test "a run shows a live line for each ticket, and ends with a summary and the cost" {
   agent "budget-charge . --usd 0.25; $WAITS"
   ticket-add 'First 修复'
   ticket-add $'Second \e[2J'
-  on_terminal 'billhook run -j 2'
+  in_tmux 'billhook run -j 2'
   eventually shows '^1 +agent-run +[0-9ms]+ +\$0.25 +First 修复'
   eventually shows '^2 +agent-run .* Second'
   release
@@ -31,7 +26,7 @@ shows() { screen | grep -qE -- "$1"; }
 @test "^C on a terminal lets the running ticket finish" {
   agent "$WAITS"
   tickets 2
-  on_terminal 'billhook run'
+  in_tmux 'billhook run'
   started 1
   term send-keys C-c
   eventually shows 'letting 1 running ticket finish'
@@ -44,7 +39,7 @@ shows() { screen | grep -qE -- "$1"; }
 @test "an idle run tells a person why" {
   config '[budget]' 'day = 0'
   tickets 1
-  on_terminal 'billhook run'
+  in_tmux 'billhook run'
   eventually shows '^exit 0'
   shows 'nothing started: the day limit is 0'
 }
@@ -52,7 +47,7 @@ shows() { screen | grep -qE -- "$1"; }
 @test "status puts what needs a person first, then running, queued and spend" {
   worked 'echo x >x; budget-charge . --usd 0.5'
   tickets 1
-  on_terminal 'billhook status'
+  in_tmux 'billhook status'
   eventually shows '^exit 0'
   assert_equal "$(screen | grep -oE '^[A-Z][a-z ]+:' | paste -sd' ')" 'Needs you: Running: Queued: Closed: Spent:'
   shows '\$ wt-land 1'
@@ -62,7 +57,7 @@ shows() { screen | grep -qE -- "$1"; }
 
 @test "the log and the doctor's findings are lines for people" {
   tickets 1
-  on_terminal 'billhook log; billhook doctor'
+  in_tmux 'billhook log; billhook doctor'
   eventually shows '^exit'
   shows '^ +1 +[-0-9]+ [0-9:]+ +1 +added +title=Task 1'
   shows '^gate +warning +there is no gate'

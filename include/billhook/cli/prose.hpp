@@ -74,16 +74,27 @@ inline std::string ticket_page(const Json& record) {
   return page;
 }
 
+/// "2 ready, 1 blocked": how many tickets of a status report have each of `statuses`.
+inline std::string tally_text(const Json& report, const Strings& statuses) {
+  Strings parts;
+  for (const auto& status : statuses) {
+    if (const auto count = number_of(report.at("counts"), status); count > 0)
+      parts.push_back(fmt::format("{} {}", count, status));
+  }
+  return parts.empty() ? "nothing" : fmt::to_string(fmt::join(parts, ", "));
+}
+
+/// The lines that end a status report, printed or live. They are not yet safe for a terminal.
+inline Strings notices(const Json& report) {
+  Strings lines;
+  for (const auto& pause : report.at("paused"))
+    lines.push_back("Paused: " + text_of(pause, "scope") + " " + text_of(pause, "reason"));
+  return lines;
+}
+
 /// The record of `billhook status`.
 inline std::string status_page(const Json& report) {
-  const auto& counts = report.at("counts");
-  const auto tally = [&](const Strings& statuses) {
-    Strings parts;
-    for (const auto& status : statuses) {
-      if (counts.at(status) > 0) parts.push_back(fmt::format("{} {}", number_of(counts, status), status));
-    }
-    return parts.empty() ? "nothing" : fmt::to_string(fmt::join(parts, ", "));
-  };
+  const auto tally = [&](const Strings& statuses) { return tally_text(report, statuses); };
   auto page = fmt::format("Needs you: {}\n", tally({"waiting", "failed", "review", "held", "draft"}));
   for (const auto& item : report.at("needs")) {
     page += printable(fmt::format("  {}  {}  {}", text_of(item, "id"), text_of(item, "status"),
@@ -91,8 +102,7 @@ inline std::string status_page(const Json& report) {
             "\n";
     if (const auto reason = text_of(item, "reason"); !reason.empty())
       page += "      " + printable(clip(reason, 400)) + "\n";
-    if (text_of(item, "status") == "review")
-      page += fmt::format("      $ patch-build --stdout {} | less\n", text_of(item, "id"));
+    if (text_of(item, "status") == "review") page += fmt::format("      $ billhook review {}\n", text_of(item, "id"));
     page += "      $ " + printable(text_of(item, "next")) + "\n";
   }
   std::vector<Strings> running;
@@ -111,8 +121,7 @@ inline std::string status_page(const Json& report) {
         text_of(limit, "limit"),
         limit.at("reserved") > 0 ? fmt::format(", and {} reserved", dollars_text(limit.at("reserved"))) : "");
   }
-  for (const auto& pause : report.at("paused"))
-    page += "\nPaused: " + printable(text_of(pause, "scope") + " " + text_of(pause, "reason"));
+  for (const auto& line : notices(report)) page += "\n" + printable(line);
   return page;
 }
 

@@ -4,8 +4,7 @@
 
 namespace billhook {
 
-inline std::string bar(const Json& part, const Json& whole) {
-  constexpr int width = 20;
+inline std::string bar(const Json& part, const Json& whole, int width = 20) {
   const auto share =
       whole > 0 ? std::clamp(part.get<double>() / whole.get<double>(), 0.0, 1.0) : (part > 0 ? 1.0 : 0.0);
   std::string text;
