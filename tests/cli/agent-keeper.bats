@@ -47,7 +47,7 @@ held_run() {
   outcome 1
   assert_record '.halt.code == "agent-failed" and (.halt.message | contains("keeper died"))'
   is_gone "$(<"$TMP/stray")"
-  assert_json "$(events run-ended)" '.outcome == "died" and .usd == 1'
+  assert_json "$(events run-ended)" '.outcome == "died" and .usd == 2' # One request was heard of, and one may not have been.
 }
 
 kill_both() {
@@ -77,8 +77,8 @@ kill_both() {
 
   run -0 --separate-stderr budget-report
 
-  assert_record '.usd == 1.5 and (.limits[0] | .reserved == 0 and .left == 48.5)'
-  assert_equal "$(spent) $(spent --machine)" '1.5 1.5'
+  assert_record '.usd == 2.5 and .estimated == 1 and (.limits[0] | .reserved == 0 and .left == 47.5)'
+  assert_equal "$(spent) $(spent --machine)" '2.5 2.5'
   is_gone "$(<"$TMP/stray")"
 }
 

@@ -62,6 +62,7 @@ class World {
     std::optional<sys::Lock> log;  ///< Nothing once its keeper has died.
     std::int64_t charged = 0;
     bool metered = false;
+    std::int64_t dearest = 0;
     std::optional<std::int64_t> only_logged;
 
     std::int64_t outstanding() const { return std::max<std::int64_t>(run.reserved.micros - charged, 0); }
@@ -109,6 +110,7 @@ class World {
     const Money usd{below(run_cap * 2 / 3)};
     if (each.log) sys::write_all(each.log->fd(), dump({{"type", "usage"}, {"usd", usd}}) + "\n");
     each.metered = true;
+    each.dearest = std::max(each.dearest, usd.micros);
     return usd.micros;
   }
 
@@ -126,13 +128,15 @@ class World {
   }
 
   void end(Modelled& each) {
-    book(each, each.only_logged.value_or(0));
+    if (!each.log) book(each, each.only_logged.value_or(0) + each.dearest);
     if (!each.metered && each.run.engine != "command") book(each, each.outstanding());
   }
 
   void release(std::list<Modelled>::iterator each) {
+    const bool troubled = below(4) == 0;  // As when the disk fills between the log and the ledger.
+    if (troubled) die(*each);
     end(*each);
-    REQUIRE(books_.close(each->run, "ok").charged.micros == each->charged);
+    REQUIRE(books_.close(each->run, troubled ? "trouble" : "ok").charged.micros == each->charged);
     runs_.erase(each);
   }
 

@@ -214,7 +214,7 @@ class Runner {
     const bool login = result.verdict == Verdict::auth;
     const auto until = std::max(result.retry_at.value_or(now() + (login ? 1h : 10min)), now() + 1s);
     const ticket::Pause pause{"agent:" + choice_.name, until, clip(first_line(result.message), 200)};
-    const auto changes = worktree_.git().attempt({"status", "--short"}).out;
+    const auto changes = worktree_.git().observing().attempt({"status", "--short"}).out;
     project_.transact([&] {
       ticket::pause(project_, pause);
       if (meter_->tokens == budget::Tokens{} && changes.empty()) return;

@@ -19,13 +19,23 @@ std::vector<Run> select_runs(store::Db& db, const std::string& where, const auto
   return runs;
 }
 
-inline std::vector<Charge> charges_in_log(const fs::path& log) {
-  std::vector<Charge> charges;
-  if (!sys::present(log)) return charges;
-  sys::each_line(sys::open_file(log, O_RDONLY).get(), [&](const std::string& line) {
-    if (const auto event = parse_json(line); text_of(event, "type") == "usage") charges.push_back(charge_from(event));
+/// Books what the log of a run that was cut off has and the ledger lacks. If the agent was still at work, a request may
+/// have been billed that never reached the log, and that is guessed as the dearest so far.
+inline void book_rest_of_log(const Ledger& ledger, const Run& run) {
+  if (!sys::present(run.log)) return;
+  std::int64_t seen = 0;
+  Money dearest;
+  bool at_work = false;
+  sys::each_line(sys::open_file(run.log, O_RDONLY).get(), [&](const std::string& line) {
+    const auto event = parse_json(line);
+    const auto type = text_of(event, "type");
+    at_work = type == "usage" || type == "prompt" || (at_work && type != "result");
+    if (type != "usage") return;
+    const auto amount = charge_from(event);
+    dearest = std::max(dearest, amount.usd);
+    if (++seen > run.metered) ledger.meter(run, amount);
   });
-  return charges;
+  if (at_work) ledger.charge(run, {.usd = dearest, .estimated = true});
 }
 
 }  // namespace detail
@@ -114,6 +124,7 @@ void Ledger::meter(const Run& run, const Charge& amount) const {
 }
 
 Run Ledger::close(const RunId& id, std::string_view outcome) const {
+  if (outcome == "died" || outcome == trouble.code) detail::book_rest_of_log(*this, run(id));
   if (const auto open = run(id); open.is_unmetered()) charge(open, {.usd = open.outstanding(), .estimated = true});
   db_.run("UPDATE runs SET ended = ?2, outcome = ?3 WHERE id = ?1", id, now(), outcome);
   return run(id);
@@ -125,11 +136,9 @@ void Ledger::settle_dead(const std::function<void(const std::function<void()>&)>
     if (sys::Lock::held(open.log)) continue;
     if (run(open.id).ended) continue;  // It ended properly just now.
     sys::end_strays(open.mark);
-    const auto charges = detail::charges_in_log(open.log);
     transact([&] {
       const auto dead = run(open.id);
       if (dead.ended) return;
-      for (auto i = static_cast<std::size_t>(dead.metered); i < charges.size(); ++i) meter(dead, charges[i]);
       const auto ended = close(dead.id, "died");
       closed(ended, ended.charged - dead.charged);
     });

@@ -1,6 +1,7 @@
 #pragma once
 #include <set>
 #include <billhook/git/git.hpp>
+#include <billhook/git/wreck.hpp>
 #include <billhook/sys/secrets.hpp>
 
 namespace billhook::git {
@@ -65,10 +66,11 @@ sys::Output Git::attempt_write(Strings args, std::string_view input, std::option
   auto git = spawn(args);
   git.out = out.get();
   git.err = err.get();
-  const auto ended = sys::apart([&]() -> Json {
+  const auto run = [&]() -> Json {
     const auto output = sys::capture(git, input, timeout);
     return {{"status", output.exit.status()}, {"late", output.late}};
-  });
+  };
+  const auto ended = write_apart(dir_, run, [](const Json& value) { return value.at("status") == 0; });
   return {{.code = ended.at("status").get<int>()},
           sys::read_from_start(out.get()),
           sys::read_from_start(err.get()),

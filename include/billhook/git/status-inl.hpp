@@ -39,9 +39,9 @@ Strings Status::paths(Kind kind) const {
 
 Status status(const Git& git, Ignored ignored) {
   Status found;
-  const auto lines = git.read({"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-                               "--untracked-files=all", "--ignore-submodules=none",
-                               ignored == Ignored::list ? "--ignored=matching" : "--ignored=no"});
+  const auto lines = git.observing().read({"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
+                                           "--no-renames", "--untracked-files=all", "--ignore-submodules=none",
+                                           ignored == Ignored::list ? "--ignored=matching" : "--ignored=no"});
   for (const auto& line : split(lines, '\0')) {
     if (line[0] != '#') {
       found.entries.push_back(detail::entry_of(line));

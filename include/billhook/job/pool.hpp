@@ -106,7 +106,13 @@ class Pool {
       const auto current = turn++;
       if (!exits.contains(current->pid)) exits[current->pid] = sys::reap(current->pid);
       if (const auto exit = exits[current->pid]) {
-        finish(*current, *exit);
+        try {
+          finish(*current, *exit);
+        } catch (const Trouble& error) {  // Its claim comes free when this process ends.
+          current->record["halt"] = Halt(trouble, error.what());
+          current->record["halt"]["by"] = "job-each";
+          sys::say(fmt::format("{}: {}", current->id, error.what()));
+        }
         ended.splice(ended.end(), turns_, current);
       }
     }
@@ -188,8 +194,9 @@ class Pool {
     } else if (ticket.is_held_by(turn.token)) {
       project_.transact([&] {
         ticket::step_back(project_, turn.id, turn.token, ticket::Holder::supervisor);
-        if (ticket.stored != Status::ready)
-          ticket::release(project_, turn.id, turn.token, "job-each");  // No handoff is owed.
+        // Either no handoff is owed, or the one that was owed has failed.
+        if (ticket.stored != Status::ready || text_of(member(record.value_or(Json()), "halt"), "by") == "handoff")
+          ticket::release(project_, turn.id, turn.token, "job-each");
       });
     }
     if (record) turn.record = std::move(*record);

@@ -1,7 +1,9 @@
 #pragma once
 // Housekeeping. It touches nothing that is live, and nothing that Billhook did not make.
 #include <billhook/job/status.hpp>
+#include <billhook/land/bench.hpp>
 #include <billhook/land/intent.hpp>
+#include <billhook/patch/write.hpp>
 #include <billhook/worktree/drop.hpp>
 
 namespace billhook::job {
@@ -14,6 +16,10 @@ class Sweep {
 
   void run() {
     if (!dry_run_) {
+      git::clear_wrecks(project_.repo.common);
+      if (const auto lock = sys::Lock::attempt(patch::writing_lock(project_));
+          lock && patch::mend_writing(project_, project_.repo.main))
+        tell("mended", {}, "a patch-apply was cut short; each file is whole again, and running it again finishes it");
       for (const auto& id : land::recover_all(project_))
         tell("landed", id, "a landing that was cut short had moved the base");
       budget::Books(project_).settle_dead_runs();
@@ -33,6 +39,7 @@ class Sweep {
       }
     }
     prune_logs();
+    for (const auto& path : land::clear_dead_benches(project_, dry_run_)) tell("pruned", {}, path);
     prune_leftovers();
     for (const auto& saved : worktree::salvages(project_)) {
       if (saved.at > now() - project_.config.keep.salvage) continue;
@@ -141,7 +148,7 @@ class Sweep {
     }
   }
 
-  /// Checkouts whose deletion was cut short, and spares beyond the limit.
+  /// Checkouts whose deletion was cut short, the private indexes of commands that died, and spares beyond the limit.
   void prune_leftovers() {
     if (!sys::present(worktree::root(project_))) return;
     const auto registry = worktree::lock_registry(project_);
@@ -152,6 +159,10 @@ class Sweep {
         static_cast<std::size_t>(std::max<std::int64_t>(std::ssize(leftovers) - project_.config.worktree.spares, 0)));
     for (const auto& doomed : fs::directory_iterator(worktree::doomed_dir(project_), none)) {
       if (sys::modified(doomed) < now() - 1h) leftovers.push_back(doomed);
+    }
+    for (const auto& file : fs::directory_iterator(project_.repo.common)) {
+      if (file.path().filename().native().starts_with("billhook-index-") && sys::modified(file) < now() - 24h)
+        leftovers.push_back(file);
     }
     for (const auto& path : leftovers) {
       tell("pruned", {}, path, sys::disk_usage(path));

@@ -7,15 +7,43 @@
 
 namespace billhook::land {
 
+namespace detail {
+
+inline fs::path bench_path(const Project& project, const std::string& base_digest) {
+  return worktree::root(project) / (".land-" + base_digest.substr(0, 8));
+}
+
+/// Whether there was one at `path`. The caller holds its base's lock.
+inline bool clear_dead_bench(const Project& project, const fs::path& path, bool dry_run = false) {
+  if (!dry_run) worktree::end_strays(project, path.filename());
+  const bool left = sys::present(path) || worktree::registration_of(project, path);
+  if (left && !dry_run) worktree::remove_checkout(project, path);
+  return left;
+}
+
+}  // namespace detail
+
+std::vector<fs::path> clear_dead_benches(const Project& project, bool dry_run) {
+  constexpr std::string_view prefix = "land-";
+  std::vector<fs::path> found;
+  std::error_code none;
+  for (const auto& file : fs::directory_iterator(project.lock_file(""), none)) {
+    const auto name = file.path().filename().string();
+    const auto lock = name.starts_with(prefix) ? sys::Lock::attempt(file) : std::nullopt;
+    if (!lock) continue;
+    const auto path = detail::bench_path(project, name.substr(prefix.size()));
+    if (detail::clear_dead_bench(project, path, dry_run)) found.push_back(path);
+  }
+  return found;
+}
+
 Bench::Bench(Project& project, std::string base, const std::function<void()>& meanwhile)
     : project_(project),
       base_(std::move(base)),
       lock_(sys::Lock::wait(lock_file(project, base_), meanwhile)),
-      checkout_{{}, worktree::root(project) / (".land-" + digest(base_).substr(0, 8))} {
+      checkout_{{}, detail::bench_path(project, digest(base_))} {
   recover_base(project, base_);
-  worktree::end_strays(project, checkout_.path.filename());
-  if (sys::present(checkout_.path) || worktree::registration_of(project, checkout_.path))
-    worktree::remove_checkout(project, checkout_.path);
+  detail::clear_dead_bench(project, checkout_.path);
 }
 
 Bench::~Bench() {

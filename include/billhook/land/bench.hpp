@@ -39,4 +39,7 @@ class Bench {
   bool furnished_ = false;
 };
 
+/// The checkouts that dead landings left behind. They are removed, unless it is a `dry_run`.
+std::vector<fs::path> clear_dead_benches(const Project& project, bool dry_run);
+
 }  // namespace billhook::land

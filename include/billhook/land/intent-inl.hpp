@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 #include <billhook/git/status.hpp>
+#include <billhook/git/wreck.hpp>
 #include <billhook/land/intent.hpp>
 #include <billhook/ticket/admit.hpp>
 #include <billhook/worktree/checkout.hpp>
@@ -19,25 +20,13 @@ inline std::vector<Intent> intents(Project& project) {
   return found;
 }
 
-/// The ref's lock names the commit that it was to get. If that is ours, so are the locks that were taken with it.
-inline void remove_dead_locks(const Project& project, const Intent& intent) {
-  const auto ref_lock = project.repo.common / (git::branch_ref(intent.base) + ".lock");
-  const auto content = sys::read_file(ref_lock);
-  if (!content || (first_line(*content) != intent.new_tip.text && !content->empty())) return;
-  if (const auto dir = intent.checkout.empty() ? std::nullopt : git::git_dir(intent.checkout)) {
-    for (const char* name : {"HEAD.lock", "index.lock"}) {
-      if (sys::modified(*dir / name) >= intent.at - 1s) fs::remove(*dir / name);
-    }
-  }
-  fs::remove(ref_lock);
-}
-
 /// Takes back the part of the change that reached the base's checkout. A file that is neither old nor new is a
 /// person's.
 inline void repair_checkout(const Intent& intent) {
   const auto dir = intent.checkout.empty() ? std::nullopt : git::git_dir(intent.checkout);
   const git::Git git(intent.checkout);
   if (!dir || git.current_branch() != intent.base || git.resolve("HEAD") != intent.old_tip) return;
+  git::remove_torn(git, intent.old_tip, intent.new_tip, intent.at - 1s);
   const auto planned = git::changes(git, intent.old_tip, intent.new_tip);
   Strings paths;
   std::ranges::transform(planned, std::back_inserter(paths), &git::Change::path);
@@ -94,7 +83,7 @@ void halt_if_landing(Project& project, const TicketId& id) {
 }
 
 bool conclude(Project& project, const Intent& intent, bool died) {
-  if (died) detail::remove_dead_locks(project, intent);
+  if (died) git::clear_wrecks(project.repo.common);
   const auto tip = project.git.resolve(git::branch_ref(intent.base));
   const auto has_it = [&](const std::optional<Sha>& commit) {
     return commit && project.git.is_ancestor(intent.new_tip, *commit);

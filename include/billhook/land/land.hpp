@@ -25,8 +25,16 @@ inline worktree::Span landable(const Job& job) {
                            job.ticket.parent, job.id()));
   }
   auto span = worktree::span_of(project, job.id());
-  if (span.worktree.state == worktree::Worktree::State::cut && sys::present(span.worktree.path))
+  if (span.worktree.state == worktree::Worktree::State::cut && sys::present(span.worktree.path)) {
+    // An earlier landing laid the conflict out, and died before its handoff.
+    if (job.ticket.role == "land" && !job.ask.named &&
+        git::operation_in(git::git_dir(span.worktree.path).value_or("")) == "merge") {
+      throw Halt(worktree::conflict,
+                 fmt::format("a merge is laid out in its worktree: resolve the markers, and wt-commit {} concludes it",
+                             job.id()));
+    }
     worktree::require_committed(project, worktree::require(job));
+  }
   if (const auto below = worktree::ticket_below(project, worktree::effective_base(project, span.worktree.base))) {
     worktree::halt_if_dropped(*below, job.id());
     throw Halt(worktree::below_pending,

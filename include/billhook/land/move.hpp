@@ -5,6 +5,7 @@
 // at its old value, which also locks the HEAD that points at it; the checkout is checked and updated; and only then is
 // the ref let go, at its new value.
 #include <sys/wait.h>
+#include <billhook/git/wreck.hpp>
 #include <billhook/land/intent.hpp>
 #include <billhook/worktree/base.hpp>
 
@@ -42,7 +43,10 @@ class RefTransaction {
     return false;
   }
 
-  std::string complaint() const { return git::complaint({.err = sys::read_from_start(errors_.get())}); }
+  std::string complaint() const {
+    const auto said = sys::read_from_start(errors_.get());
+    return said.empty() ? "git ended without a word" : git::complaint({.err = said});
+  }
 
  private:
   sys::Fd errors_;
@@ -63,9 +67,13 @@ inline void update_checkout(const Intent& intent) {
     throw refuse(fmt::format("{} would be overwritten; move it aside", some_of(in_the_way)));
   }
   git.attempt({"update-index", "-q", "--refresh"});
-  const auto updated =
-      git.attempt({"read-tree", "-m", "-u", "--no-recurse-submodules", intent.old_tip.text, intent.new_tip.text});
-  if (!updated.exit.ok()) throw refuse(git::complaint(updated) + " Commit your edits, or put them aside.");
+  // Only the rehearsal refuses. Whatever stops the real one is trouble, after which the checkout is repaired.
+  Strings args{"read-tree",         "-m",       "-u", "--no-recurse-submodules", intent.old_tip.text,
+               intent.new_tip.text, "--dry-run"};
+  if (const auto tried = git.attempt(args); tried.exit.code != 0)
+    throw refuse(git::complaint(tried) + " Commit your edits, or put them aside.");
+  args.pop_back();
+  git.read(args);
 }
 
 }  // namespace detail
@@ -78,7 +86,7 @@ inline bool move_base(const Project& project, const Intent& intent) {
     throw Halt(worktree::base_dirty, fmt::format("{} is checked out in {}, which is gone; run git worktree prune",
                                                  intent.base, intent.checkout));
   }
-  return sys::apart([&]() -> Json {
+  return git::write_apart(project.repo.main, [&]() -> Json {
            const detail::RefTransaction transaction(intent.checkout.empty() ? project.git : git::Git(intent.checkout),
                                                     fmt::format("billhook: land {}", intent.ticket));
            const auto change = intent.old_tip.empty()

@@ -3,6 +3,7 @@
 #include <billhook/land/bench.hpp>
 #include <billhook/patch/build.hpp>
 #include <billhook/worktree/commit.hpp>
+#include <billhook/worktree/reading.hpp>
 #include <billhook/worktree/stack.hpp>
 
 namespace billhook::land {
@@ -93,9 +94,15 @@ inline Halt lay_out_conflict(const Job& job, const worktree::Span& span, const s
   bool laid_out = false;
   if (worktree::own_git_dir(job.project, checkout.path) &&
       git::collisions(checkout.path, git::changes(git, span.head, tip)).empty()) {
-    git.attempt_write({"-c", "rerere.enabled=false", "merge", "--quiet", "--no-commit", "--no-ff", "--no-autostash",
-                       "--no-verify-signatures", tip.text});
-    laid_out = git::operation_in(git::git_dir(checkout.path).value_or("")) == "merge";
+    const auto remember = [&](const Json& start) {
+      job.write([&] { ticket::store_result(job.project, job.id(), "merging", start); });
+    };
+    if (worktree::survey(job.project, checkout).is_committed(checkout)) remember(span.head);
+    const auto merged = git.attempt_write({"-c", "rerere.enabled=false", "merge", "--quiet", "--no-commit", "--no-ff",
+                                           "--no-autostash", "--no-verify-signatures", tip.text});
+    laid_out = merged.exit.code <= 1 && git::operation_in(git::git_dir(checkout.path).value_or("")) == "merge";
+    if (laid_out) remember(nullptr);
+    worktree::end_reading(job);
   }
   const auto how =
       laid_out

@@ -5,6 +5,7 @@
 // own. So it is all or nothing, their index is never touched, and no apply setting has a say.
 #include <set>
 #include <billhook/git/status.hpp>
+#include <billhook/patch/write.hpp>
 #include <billhook/worktree/base.hpp>
 
 namespace billhook::patch {
@@ -41,6 +42,8 @@ inline Json apply(const Job& job, ApplyOptions options) {
   const auto& checkout = job.project.repo.here;
   const auto git_dir = git::git_dir(checkout);
   if (!git_dir) fail("{} has no working files; run this in the checkout that should get the change", checkout);
+  const auto lock = sys::Lock::wait(writing_lock(job.project));
+  if (!options.check) mend_writing(job.project, checkout);
   const auto span = worktree::span_of(job.project, job.id());
   const git::PrivateIndex index(git::Git(checkout), *git_dir);
   const auto& git = index.git();
@@ -53,11 +56,10 @@ inline Json apply(const Job& job, ApplyOptions options) {
   git::stage(git, paths);
   if (const auto entries = detail::left_out(git::Git(checkout), paths); !entries.empty())
     git.write({"update-index", "-z", "--index-info"}, terminated(entries, '\0'));
-  const auto theirs = index.write_tree();
-  const auto merge =
-      git.attempt_write({"-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", "-z", "--name-only",
-                         "--no-messages", git::scratch_commit(git, theirs, {from}, "yours").text,
-                         git::scratch_commit(git, git.tree_of(to), {from}, "ticket").text});
+  const auto theirs = git::scratch_commit(git, index.write_tree(), {from}, "yours");
+  const auto merge = git.attempt_write({"-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", "-z",
+                                        "--name-only", "--no-messages", theirs.text,
+                                        git::scratch_commit(git, git.tree_of(to), {from}, "ticket").text});
   if (merge.exit.code > 1) fail("git merge-tree failed: {}", git::complaint(merge));
   auto conflicts = split(merge.out, '\0');
   const Sha merged{conflicts.at(0)};
@@ -72,8 +74,7 @@ inline Json apply(const Job& job, ApplyOptions options) {
                fmt::format("it conflicts in {}, so nothing was changed; --3way writes the conflicts into the files",
                            some_of(conflicts)));
   }
-  if (!options.check)
-    git.write({"read-tree", "-m", "-u", "--no-sparse-checkout", "--no-recurse-submodules", theirs.text, merged.text});
+  if (!options.check) write_tree(job.project, git, theirs, merged);
   for (const auto& [kind, path] : planned) {
     if (kind == 'M' && fs::is_directory(fs::symlink_status(checkout / path)))
       sys::say(

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <billhook/sys/keeper.hpp>
 #include <billhook/sys/lines.hpp>
+#include <billhook/sys/others.hpp>
 #include <billhook/sys/proc.hpp>
 #include <billhook/sys/signal.hpp>
 
@@ -110,14 +111,6 @@ Json keep(const std::string& mark, const std::function<Json(const Keeper&)>& wor
   }
 }
 
-void end_strays(const std::string& mark) {
-  for (std::vector<pid_t> strays; !(strays = started_with(fmt::format("{}={}", mark_variable, mark))).empty();
-       doze(10ms)) {
-    for (const auto stray : strays) {
-      for (const auto pid : descendants(stray)) ::kill(pid, SIGKILL);
-      ::kill(stray, SIGKILL);
-    }
-  }
-}
+void end_strays(const std::string& mark) { end_marked(fmt::format("{}={}", mark_variable, mark)); }
 
 }  // namespace billhook::sys

@@ -36,6 +36,15 @@ inline Exit decode(int status) {
   return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.code = WEXITSTATUS(status)};
 }
 
+inline Json run_within(const Spawn& spawn, Duration timeout) {
+  const auto pid = start(spawn);
+  std::optional<Exit> in_time;
+  for (const auto deadline = now() + timeout; !(in_time = reap(pid)) && now() < deadline;) doze(deadline - now());
+  if (!in_time) ::kill(-pid, SIGKILL);
+  const auto exit = in_time ? *in_time : wait(pid);
+  return {{"code", exit.code}, {"signal", exit.signal}, {"late", !in_time}};
+}
+
 inline Json outcome_of(const std::function<Json()>& work) {
   try {
     ::setsid();
@@ -129,13 +138,16 @@ Output capture(Spawn spawn, std::string_view input, std::optional<Duration> time
   if (spawn.in < 0) spawn.in = in.get();
   if (spawn.out < 0) spawn.out = out.get();
   if (spawn.err < 0) spawn.err = err.get();
-  const auto pid = start(spawn);
-  std::optional<Exit> exit;
+  Output output;
   if (timeout) {
-    for (const auto deadline = now() + *timeout; !(exit = reap(pid)) && now() < deadline;) doze(deadline - now());
-    if (!exit) ::kill(-pid, SIGKILL);
+    const auto ended = apart([&] { return detail::run_within(spawn, *timeout); });  // The limit outlives the caller.
+    output = {{ended.at("code"), ended.at("signal")}, {}, {}, ended.at("late")};
+  } else {
+    output.exit = wait(start(spawn));
   }
-  return {exit ? *exit : wait(pid), read_from_start(out.get()), read_from_start(err.get()), timeout && !exit};
+  output.out = read_from_start(out.get());
+  output.err = read_from_start(err.get());
+  return output;
 }
 
 void exec(const Strings& argv) {

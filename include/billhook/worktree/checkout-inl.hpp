@@ -111,7 +111,8 @@ bool add_checkout(const Project& project, const fs::path& path, const Strings& h
     if (const auto ignore = path.parent_path() / ".gitignore"; !sys::present(path.parent_path()))
       sys::write_file(ignore, "*\n");  // It may be inside a checkout.
     spare = detail::take_spare(project, spares, how.empty() ? git::branch_ref(revision) : revision);
-    Strings args{"worktree", "add", "--quiet", "--no-checkout"};
+    // git adds to a reflog that exists whatever the setting, and by it salvage finds commits that no branch has.
+    Strings args{"-c", "core.logAllRefUpdates=true", "worktree", "add", "--quiet", "--no-checkout"};
     args.insert(args.end(), how.begin(), how.end());
     args.insert(args.end(), {"--", path, revision});
     project.git.write(args);

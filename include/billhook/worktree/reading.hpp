@@ -8,7 +8,8 @@ namespace billhook::worktree {
 void begin_reading(const Job& job, const Worktree& worktree);
 
 /// If a reading has begun, salvages what was changed since and puts the worktree and the branch back. Returns the
-/// number of the salvage, if one was needed.
+/// number of the salvage, if one was needed. The same goes for a merge that was cut short, whose start is stored as the
+/// result `merging`.
 std::optional<std::int64_t> end_reading(const Job& job);
 
 }  // namespace billhook::worktree

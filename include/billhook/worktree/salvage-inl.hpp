@@ -28,22 +28,31 @@ inline git::Git registered_git(const fs::path& registration) {
   return git::Git(registration).with("GIT_DIR", registration);
 }
 
-/// The commits that only the worktree's own reflog, which goes with it, leads to.
+/// The commits that only the worktree's own reflog, which goes with it, leads to, whatever command made them. What the
+/// branch once had was left behind on purpose.
 inline std::vector<Sha> strays_in(const Project& project, const Worktree& worktree, const fs::path& registration) {
   const auto commits_in = [](const fs::path& reflog) {
     std::set<std::string> commits;
     for (const auto& line : split(sys::read_file(reflog).value_or(""), '\n')) {
-      if (line.find("\tcommit") != std::string::npos) commits.insert(split(line, ' ').at(1));
+      // "OLD NEW WHO WHEN\tWHAT". A rebase's picks are copies, and a line that a full disk tore names nothing.
+      const auto words = split(line, ' ');
+      if (words.size() > 2 && words[0].size() == words[1].size() && line.find("(pick): ") == std::string::npos)
+        commits.insert(words[1]);
     }
     return commits;
   };
   auto made = commits_in(registration / "logs/HEAD");
-  for (const auto& on_branch : commits_in(project.repo.common / "logs" / worktree.ref())) made.erase(on_branch);
+  Strings kept;
+  for (const auto& on_branch : commits_in(project.repo.common / "logs" / worktree.ref())) {
+    made.erase(on_branch);
+    kept.push_back("^" + on_branch);
+  }
   std::vector<Sha> strays;
   if (made.empty()) return strays;
   const Strings args{"rev-list",   "--ignore-missing", "--stdin",   "--not",
                      "--branches", "--tags",           "--remotes", "--glob=refs/billhook"};
-  for (const auto& commit : split(project.git.read(args, terminated({made.begin(), made.end()}, '\n')), '\n')) {
+  const auto asked = terminated({made.begin(), made.end()}, '\n') + terminated(kept, '\n');
+  for (const auto& commit : split(project.git.read(args, asked), '\n')) {
     if (made.contains(commit)) strays.push_back({commit});
   }
   return strays;
@@ -204,7 +213,7 @@ Stake stake_in(Project& project, const Worktree& worktree) {
     // A repository that was added as a bare pointer keeps its history in its own folder.
     const bool has_more =
         fs::is_directory(folder / ".git") ||
-        (filled && (stake.modules || !git::status(git::Git(folder).observing(), git::Ignored::list).entries.empty()));
+        (filled && (stake.modules || !git::status(git::Git(folder), git::Ignored::list).entries.empty()));
     if (has_more && !contains(stake.loose, path)) stake.loose.push_back(path);
     stake.modules |= has_more && registration && sys::present(*registration / "modules");
   }

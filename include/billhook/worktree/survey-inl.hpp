@@ -13,7 +13,7 @@ inline fs::path git_dir_of(const Worktree& worktree) {
 
 /// The status, with the edits that index marks hide.
 inline git::Status true_status(const Worktree& worktree, const git::IndexFacts& index, git::Ignored ignored) {
-  if (index.hidden.empty()) return git::status(worktree.git().observing(), ignored);
+  if (index.hidden.empty()) return git::status(worktree.git(), ignored);
   const auto dir = git_dir_of(worktree);
   const git::PrivateIndex own(worktree.git(), dir, dir / "index");
   git::unhide(own.git(), index.hidden);

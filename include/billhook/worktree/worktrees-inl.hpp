@@ -1,4 +1,5 @@
 #pragma once
+#include <billhook/git/wreck.hpp>
 #include <billhook/sys/secrets.hpp>
 #include <billhook/worktree/sandbox.hpp>
 
@@ -23,6 +24,15 @@ inline fs::path lock_file(const Project& project, const TicketId& id) {
   return project.lock_file("worktree-" + id.text);
 }
 inline fs::path marks_dir(const Project& project, const std::string& name) { return project.state / "keepers" / name; }
+
+/// A keeper's program may have been ended in the middle of a git command. Its mark stays until the locks of that are
+/// gone from the checkout and its branch.
+inline void retire(const Project& project, const fs::path& mark) {
+  const auto name = mark.parent_path().filename().string();
+  auto locks = git::locks_in(own_git_dir(project, root(project) / name).value_or(""));
+  locks.push_back(project.repo.common / git::branch_ref(project.config.worktree.prefix + name + ".lock"));
+  if (git::remove_abandoned(project.repo.common, locks, sys::modified(mark).value_or(now()))) fs::remove(mark);
+}
 
 class CappedLog {
  public:
@@ -124,10 +134,13 @@ sys::Lock lock(const Project& project, const TicketId& id, Duration patience) {
 bool in_use(const Project& project, const TicketId& id) { return sys::Lock::held(detail::lock_file(project, id)); }
 
 void end_strays(const Project& project, const std::string& name) {
+  git::clear_wrecks(project.repo.common);
   std::error_code none;
-  for (const auto& mark : fs::directory_iterator(detail::marks_dir(project, name), none))
+  for (const auto& mark : fs::directory_iterator(detail::marks_dir(project, name), none)) {
     sys::end_strays(mark.path().filename());
-  fs::remove_all(detail::marks_dir(project, name), none);
+    detail::retire(project, mark);
+  }
+  fs::remove(detail::marks_dir(project, name), none);
 }
 
 sys::Env environment(const Project& project, const Worktree& worktree) {
@@ -147,7 +160,7 @@ Json keep(Project& project, const Worktree& worktree, const std::function<Json(c
   sys::open_file(mark, O_WRONLY | O_CREAT);
   project.db.close();
   auto result = sys::keep(mark.filename(), work);
-  fs::remove(mark);
+  detail::retire(project, mark);
   return result;
 }
 
