@@ -4,7 +4,7 @@ def ids: "$(ticket-list --json 2>/dev/null | sed 's/^{\"id\":\"\\([^\"]*\\)\".*/
 def offer(words): "mapfile -t COMPREPLY < <(compgen -W \"\(words)\" -- \"$word\")";
 def values_for: {ID: ids, STATUS: "ready review waiting failed held draft done dropped active blocked deferred"}[.argument];
 
-(map(.name | select(test("^billhook(-engine-.*)?$") | not) | ltrimstr("billhook-")) | join(" ")) as $commands
+(map(.name | select(test("^billhook(-(engine|tracker)-.*)?$") | not) | ltrimstr("billhook-")) | join(" ")) as $commands
 | .[] | select(.name == $name) | "_\(.name | gsub("-"; "_"))" as $function
 | "# shellcheck shell=bash",
   "# Made by man/update from the command's declaration.",

@@ -7,7 +7,7 @@ def lines($start):
     + (if values_for then " -x -a \(values_for | quoted)" elif .argument then " -r" else "" end) + " -d \(.help | quoted)"),
   (select(.operands | test("\\bID\\b")) | $start + " -f -a \(ids | quoted)");
 
-map(select(.name | test("^billhook(-engine-.*)?$") | not)) as $commands
+map(select(.name | test("^billhook(-(engine|tracker)-.*)?$") | not)) as $commands
 | .[] | select(.name == $name)
 | "# Made by man/update from the command's declaration.",
   lines("complete -c \(.name)"),

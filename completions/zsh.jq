@@ -5,7 +5,7 @@ def action: {ID: ids, DIR: "_files -/", FILE: "_files",
 def spec(flag): (if .type == "list" then "*" else "" end) + flag + "[\(.help | gsub("(?<c>[][:])"; "\\\(.c)"))]"
   + (if .argument then ":\(.argument | gsub(":"; "\\:")):\(action)" else "" end);
 
-(map(.name | select(test("^billhook(-engine-.*)?$") | not) | ltrimstr("billhook-")) | join(" ")) as $commands
+(map(.name | select(test("^billhook(-(engine|tracker)-.*)?$") | not) | ltrimstr("billhook-")) | join(" ")) as $commands
 | .[] | select(.name == $name)
 | "#compdef \(.name)",
   "# Made by man/update from the command's declaration.",

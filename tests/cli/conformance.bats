@@ -168,5 +168,5 @@ stage() {
     assert_contains "$index" "$(declared .summary)"
   }
   index=$(billhook)
-  each check '.name | test("^billhook(-engine-.*)?$") | not'
+  each check '.name | test("^billhook(-(engine|tracker)-.*)?$") | not'
 }

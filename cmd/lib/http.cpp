@@ -1,0 +1,1 @@
+#include <billhook/http/client-inl.hpp>

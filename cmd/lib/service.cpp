@@ -1,0 +1,1 @@
+#include <billhook/tracker/service-inl.hpp>

@@ -1,0 +1,6 @@
+# Made by man/update from the command's declaration.
+complete -c billhook-tracker-gitlab -s C -l directory -r -d 'run as if started in DIR'
+complete -c billhook-tracker-gitlab -l json -d 'print JSON on a terminal too'
+complete -c billhook-tracker-gitlab -s h -l help -d 'print this help'
+complete -c billhook-tracker-gitlab -l version -d 'print the version'
+complete -c billhook-tracker-gitlab -l describe -d 'print the command\'s declaration as JSON'
