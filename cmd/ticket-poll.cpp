@@ -1,5 +1,6 @@
 #include <billhook/cli/command.hpp>
 #include <billhook/ticket/filter.hpp>
+#include <billhook/tracker/due.hpp>
 
 namespace {
 using namespace billhook;
@@ -22,10 +23,15 @@ const Command command{
 
 int poll(Call& call) {
   call.out.columns = ticket_columns();
+  const auto mirror = tracker::Syncer(call.project()).catch_up();
   ticket::poll(call.project(), filter, [&](const Ticket& ticket) {
     if (count != 0) call.out.put(to_record(ticket));
     return call.out.count() != count;
   });
+  if (call.out.count() == 0 && !mirror.error.empty()) {
+    sys::say("no ticket is ready here, and the last sync failed: " + mirror.error);
+    return mirror.misconfigured ? exit_trouble : exit_halted;
+  }
   if (call.out.count() == 0 && call.out.for_people) sys::say("no ticket is ready; billhook status says why");
   return call.out.count() > 0 ? exit_ok : exit_halted;
 }

@@ -6,6 +6,7 @@
 #include <billhook/cli/input.hpp>
 #include <billhook/job/aside.hpp>
 #include <billhook/ticket/filter.hpp>
+#include <billhook/tracker/due.hpp>
 
 namespace billhook {
 
@@ -50,6 +51,8 @@ class Each {
       land::recover_all(project_);
       options_.from.empty() ? drain_input() : drain_source();
       while (!pool_.turns().empty()) tend();
+      if (!started_.empty() && sys::interrupts() == 0) syncer_.run({"--send"});
+      if (!options_.from.empty() && syncer_.outcome().misconfigured) status_ = exit_trouble;
     } catch (...) {
       for (pool_.stop(); !pool_.turns().empty(); sys::doze(100ms)) pool_.reap();
       throw;
@@ -79,6 +82,7 @@ class Each {
       }
     }
     for (const auto& turn : pool_.reap()) ended(turn.id, turn.rev, turn.record);
+    if (!pool_.turns().empty() && sys::interrupts() == 0) syncer_.start_if_due();  // A closed issue stops its run.
     return contains(ready, fd);
   }
 
@@ -281,8 +285,16 @@ class Each {
     const auto said = sys::read_from_start(errors.get());
     if (exit.status() < exit_trouble && !input.had_bad_line() && (offered || said.empty())) return;
     board_.clear();
-    sys::write_all(STDERR_FILENO, said);
+    if (std::exchange(last_said_, said) != said) sys::write_all(STDERR_FILENO, said);
     if (exit.status() >= exit_trouble || input.had_bad_line()) status_ = exit_trouble;
+  }
+
+  /// An issue is read again before money is spent on it: its deletion, or a new blocker, need not show in a listing.
+  bool is_still_ready(const Input::Item& item) {
+    if (!project_.config.tracker.enabled || started_.contains(item.id)) return true;
+    if (ticket::find(project_, item.id).value_or(Ticket{}).result("issue").is_null()) return true;
+    syncer_.run({"--if-due", item.id.text});
+    return ticket::load(project_, item.id).status() == Status::ready;
   }
 
   /// False when nothing more can start.
@@ -299,6 +311,7 @@ class Each {
       idle_reason_ = why;
       return !at_limit() || has_unfinished();
     }
+    if (!halt && !is_still_ready(item)) return true;
     if (start(item, halt ? "handoff" : pipeline_)) return true;
     idle_reason_ = "other runs have all the slots";
     return false;
@@ -335,6 +348,8 @@ class Each {
   Board board_;
   job::Pool pool_;
   job::SetAside aside_;
+  tracker::Syncer syncer_{project_};
+  std::string last_said_;                       ///< By the --from command, on stderr.
   std::deque<Input::Item> waiting_;             ///< For a slot.
   std::multimap<Time, Input::Item> postponed_;  ///< For a paused agent, by when that comes back.
   std::map<TicketId, Money> started_;           ///< With what each had spent before.

@@ -2,6 +2,7 @@
 // Whole reports as a terminal shows them.
 #include <billhook/cli/output.hpp>
 #include <billhook/ticket/history.hpp>
+#include <billhook/tracker/due.hpp>
 
 namespace billhook {
 
@@ -23,29 +24,11 @@ inline std::string event_line(const Json& event) {
 /// The record of `ticket-show`.
 inline std::string ticket_page(const Json& record) {
   std::vector<Strings> facts;
-  for (const char* pointer : {"/status",
-                              "/reason",
-                              "/next",
-                              "/role",
-                              "/priority",
-                              "/labels",
-                              "/after",
-                              "/parent",
-                              "/defer",
-                              "/attempts",
-                              "/check",
-                              "/base",
-                              "/from",
-                              "/use/agent",
-                              "/use/model",
-                              "/claim/owner",
-                              "/wt/path",
-                              "/wt/branch",
-                              "/gate/passed",
-                              "/gate/log",
-                              "/patch/path",
-                              "/land/sha",
-                              "/last_halt/message",
+  for (const char* pointer : {"/status",       "/reason",    "/next",      "/role",        "/priority",
+                              "/labels",       "/after",     "/parent",    "/defer",       "/attempts",
+                              "/check",        "/base",      "/from",      "/use/agent",   "/use/model",
+                              "/claim/owner",  "/wt/path",   "/wt/branch", "/gate/passed", "/gate/log",
+                              "/patch/path",   "/issue/url", "/pr/url",    "/land/sha",    "/last_halt/message",
                               "/agent/summary"}) {
     const Json::json_pointer at(pointer);
     if (record.contains(at) && !record.at(at).empty() && !cell_text(record.at(at)).empty())
@@ -89,6 +72,8 @@ inline Strings notices(const Json& report) {
   Strings lines;
   for (const auto& pause : report.at("paused"))
     lines.push_back("Paused: " + text_of(pause, "scope") + " " + text_of(pause, "reason"));
+  if (const auto& mirror = member(report, "tracker"); mirror.is_object())
+    lines.push_back("Tracker: " + tracker::mirror_line(mirror));
   return lines;
 }
 

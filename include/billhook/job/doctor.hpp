@@ -2,6 +2,7 @@
 // Checks that a night's run could work, each with its remedy.
 #include <unistd.h>
 #include <billhook/agent/choose.hpp>
+#include <billhook/tracker/plugin.hpp>
 #include <billhook/worktree/base.hpp>
 #include <billhook/worktree/sandbox.hpp>
 
@@ -112,6 +113,26 @@ inline std::string look_at_store(Project& project) {
   return fmt::format("format {}, sound", project.db.one<std::int64_t>("PRAGMA user_version").value_or(0));
 }
 
+inline std::string look_at_service(Project& project, const tracker::Endpoint& at) {
+  try {
+    const auto me = tracker::Plugin(project, at).ask(tracker::Verify{}).me;
+    return fmt::format("{}{}{}", at.name(), me.known() ? ", as " + me.name : "",
+                       at.label.empty() ? "" : ", with the label " + at.label);
+  } catch (const tracker::Fault& fault) {
+    throw Trouble(fault.message);
+  }
+}
+
+inline std::string look_at_forge(Project& project) {
+  auto found = look_at_service(project, tracker::pulls_at(project.config, tracker::origin_of(project)));
+  const auto& remote = project.config.pr.remote;
+  if (const auto listed = project.git.attempt_remote({"ls-remote", remote, "HEAD"}, project.config.tracker.timeout);
+      !listed.exit.ok())
+    fail("git cannot reach {} ({}); give it a key or a credential helper that needs nobody there", remote,
+         git::complaint(listed));
+  return found;
+}
+
 /// cron gives a job HOME and the PATH that `billhook schedule` writes, and no other variable.
 inline std::string look_as_cron(Project& project) {
   const auto in_cron = [&](Strings argv) {
@@ -127,6 +148,9 @@ inline std::string look_as_cron(Project& project) {
         (name != std::string_view("XDG_CONFIG_HOME") || sys::present(sys::env(name) + "/billhook")))
       lacks.push_back(fmt::format("{} (billhook schedule --env-file FILE supplies it)", name));
   }
+  if (const auto& tracker = project.config.tracker;
+      tracker.enabled && tracker.token_command.empty() && sys::has_withheld())
+    lacks.emplace_back("the tracker's token (set tracker.token_command, or use billhook schedule --env-file FILE)");
   if (!sys::env("SSH_AUTH_SOCK").empty() && project.git.config_flag("commit.gpgSign") &&
       project.git.config("gpg.format") == "ssh")
     lacks.emplace_back("your ssh-agent (sign with a key that needs none)");
@@ -163,6 +187,14 @@ inline std::vector<Finding> examine(const std::function<Project&()>& open) {
       return "bubblewrap runs";
     }));
   }
+  const auto& settings = project.config;
+  if (settings.tracker.enabled)
+    findings.push_back(examine("tracker", [&] {
+      return look_at_service(project, tracker::issues_at(settings, tracker::origin_of(project)));
+    }));
+  if (std::ranges::any_of(settings.roles, [](const auto& role) { return role.second.next == "pr"; }) ||
+      (settings.tracker.enabled && settings.role("dev").next.empty()))
+    findings.push_back(examine("forge", [&] { return look_at_forge(project); }));
   findings.push_back(examine("disk", [&] { return look_at_disk(project); }));
   findings.push_back(examine("cron", [&] { return look_as_cron(project); }));
   return findings;

@@ -3,6 +3,7 @@
 #include <billhook/budget/check.hpp>
 #include <billhook/ticket/filter.hpp>
 #include <billhook/ticket/history.hpp>
+#include <billhook/tracker/due.hpp>
 
 namespace billhook::job {
 
@@ -27,7 +28,8 @@ inline Json needing_a_person(Project& project) {
   auto items = Json::array();
   for (const auto status : {Status::waiting, Status::failed, Status::review, Status::held, Status::draft}) {
     for (const auto& id : project.db.column<TicketId>(
-             "SELECT id FROM tickets WHERE status = ?1 ORDER BY open_blockers, priority, position LIMIT ?2",
+             "SELECT id FROM tickets t WHERE status = ?1 AND (status != 'draft' OR NOT EXISTS (SELECT 1 FROM issues "
+             "WHERE ticket = t.id AND labelled = 0)) ORDER BY open_blockers, priority, position LIMIT ?2",
              to_string(status), max_shown)) {
       auto ticket = ticket::load(project, id);
       if (ticket.status() != status) continue;
@@ -86,6 +88,9 @@ inline std::string why_idle(Project& project, std::map<Status, std::int64_t>& co
       return "the active tickets are claimed, but no process is working on them; handoff ID passes one on";
     if (counts[Status::blocked] + counts[Status::deferred] > 0)
       return "no ticket is ready: the queued ones are blocked or deferred; ticket-list --tree shows by what";
+    if (project.config.tracker.enabled)
+      return fmt::format("no ticket is ready; label an issue {}, or add one with ticket-add",
+                         project.config.tracker.label);
     return "no ticket is ready; ticket-add adds one";
   }
   if (const auto pause = pause_in_the_way(project)) return pause->text();
@@ -120,6 +125,8 @@ inline Json status(Project& project) {
               {"running", detail::running(project)},
               {"paused", ticket::pauses(project)},
               {"idle", nullptr}};
+  report["tracker"] = tracker::mirror_status(project);
+  counts[Status::draft] -= number_of(report["tracker"], "unlabelled");
   for (const auto& [status, count] : counts) report["counts"][to_string(status)] = count;
   report["limits"] = books.period_limits();
   report["usd"] = books.ledger().spent_since(now() - 24h);

@@ -4,23 +4,28 @@
 
 namespace billhook::land {
 
+/// A push that has the secrets runs no hook, so the hook runs first, without them.
+inline void run_pre_push(const Project& project, const std::string& remote, const std::string& ref, const Sha& new_tip,
+                         const Sha& old_tip) {
+  const auto& git = project.git;
+  const auto hook = sys::has_withheld()
+                        ? sys::which(git.line({"rev-parse", "--path-format=absolute", "--git-path", "hooks/pre-push"}))
+                        : std::nullopt;
+  if (!hook) return;
+  const auto line = fmt::format("{0} {0} {1} {2}\n", new_tip, ref,
+                                old_tip.empty() ? std::string(new_tip.text.size(), '0') : old_tip.text);
+  const auto ran = sys::capture({{*hook, remote, git.config(fmt::format("remote.{}.url", remote))}, project.repo.main},
+                                line, project.config.gate.timeout);
+  if (!ran.exit.ok()) throw Halt(push_failed, fmt::format("the pre-push hook refused: {}", git::complaint(ran)));
+}
+
 /// Moves the remote's base from `old_tip` (empty: it has none) to the intent's. False when someone else was quicker.
 inline bool push_base(const Project& project, const Intent& intent, const Sha& old_tip) {
   const auto& git = project.git;
   const auto ref = git::branch_ref(intent.base);
   if (!old_tip.empty() && !git.is_ancestor(old_tip, intent.new_tip))
     fail("{} does not follow from origin/{}, so it is not pushed", intent.new_tip, intent.base);
-  // A push that has the secrets runs no hook, so the hook runs first, without them.
-  if (const auto hook =
-          sys::has_withheld()
-              ? sys::which(git.line({"rev-parse", "--path-format=absolute", "--git-path", "hooks/pre-push"}))
-              : std::nullopt) {
-    const auto line = fmt::format("{0} {0} {1} {2}\n", intent.new_tip, ref,
-                                  old_tip.empty() ? std::string(intent.new_tip.text.size(), '0') : old_tip.text);
-    const auto ran = sys::capture({{*hook, "origin", git.config("remote.origin.url")}, project.repo.main}, line,
-                                  project.config.gate.timeout);
-    if (!ran.exit.ok()) throw Halt(push_failed, fmt::format("the pre-push hook refused: {}", git::complaint(ran)));
-  }
+  run_pre_push(project, "origin", ref, intent.new_tip, old_tip);
   const auto pushed =
       git.attempt_remote({"push", "--quiet", "--no-follow-tags", fmt::format("--force-with-lease={}:{}", ref, old_tip),
                           "origin", fmt::format("{}:{}", intent.new_tip, ref)},

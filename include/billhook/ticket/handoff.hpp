@@ -130,6 +130,8 @@ inline Json hand_off(
     if (!halt || !halt->is(question)) store_result(project, id, "question", nullptr);
     auto judged = ticket;  // A reviewer's own failure is for the reviewer to make good.
     if (halt && halt->by == "agent-run" && project.config.reviews(ticket.role)) judged.writer = ticket.role;
+    if (halt && halt->code == "stage-died" && ticket.role == "pr")
+      judged.writer = ticket.role;  // pr-open goes on from there.
     const auto settled =
         settle(judged, halt, detail::destination(project, ticket, course, wished), project.config.attempts);
     if (ticket.claim) release(project, id, ticket.claim->token, "");

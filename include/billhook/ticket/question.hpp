@@ -72,7 +72,7 @@ inline void halt_if_waiting(const Job& job, const Json& result) {
 }
 
 /// Stores the answer and makes the ticket ready. A number picks that choice.
-inline Json answer(const Job& job, std::string text) {
+inline Json answer(const Job& job, std::string text, const std::string& author = {}) {
   auto& project = job.project;
   project.transact([&] {
     const auto ticket = load(project, job.id());
@@ -93,7 +93,9 @@ inline Json answer(const Job& job, std::string text) {
       for (const auto& tool : asked.tools) allowed.push_back(tool);
       store_result(project, ticket.id, "allowed", allowed);
     }
-    note_upward(project, ticket, job.note("answer", text));
+    auto note = job.note("answer", text);
+    if (!author.empty()) note.author = author;
+    note_upward(project, ticket, note);
     store_result(project, ticket.id, "question", nullptr);
     move(project, ticket, {Status::ready, ticket.role});
   });

@@ -78,6 +78,9 @@ class Cutter {
     } else if (remote_) {
       found.remote = !tip_ || project_.git.is_ancestor(*tip_, *remote_) ? Remote::ahead : Remote::diverged;
     }
+    // What pr-open pushed has since been rebased here. It decides whether that may be pushed over.
+    if (found.remote == Remote::diverged && text_of(job_.ticket.result("pr"), "sha") == remote_.value_or(Sha{}).text)
+      found.remote = Remote::contained;
     if (found.remote != Remote::ahead) remote_.reset();
     if (!sys::present(worktree_.path) || (fs::is_directory(worktree_.path) && fs::is_empty(worktree_.path)))
       return found;

@@ -1,0 +1,93 @@
+#pragma once
+// What a pull request's reviews and checks ask for.
+#include <map>
+#include <set>
+#include <billhook/tracker/approval.hpp>
+
+namespace billhook::tracker {
+
+struct Remark {
+  std::string author;
+  std::string text;
+  bool trusted = false;
+};
+
+struct Feedback {
+  Strings heard;  ///< What is new in it, so that nothing is acted on twice.
+  std::vector<Remark> remarks;
+  Strings objectors;          ///< The approvers who newly ask for more work.
+  std::vector<Check> failed;  ///< That are news.
+  bool is_mergeable = false;  ///< An approver has approved this very commit, none objects, and every check has passed.
+};
+
+/// An approval that names no commit is for those that were pushed before it. `pushed_at` is nothing when that is not
+/// known.
+inline Feedback weigh(const Pull& pull, const PullFeedback::Reply& said, const std::set<std::string>& heard,
+                      std::optional<Time> pushed_at, const IsApprover& is_approver) {
+  Feedback found;
+  const auto is_new = [&](const std::string& what) {
+    const auto key = fmt::format("pull {} {}", pull.id, what);
+    if (heard.contains(key) || contains(found.heard, key)) return false;
+    found.heard.push_back(key);
+    return true;
+  };
+  const auto object = [&](const Person& person) {
+    if (!contains(found.objectors, name_of(person))) found.objectors.push_back(name_of(person));
+  };
+  const auto note = [&](const Person& by, const std::string& body, const std::string& path, int line) {
+    if (trim(body).empty()) return;
+    const auto place = path.empty() ? "" : fmt::format("{}{}: ", path, line > 0 ? fmt::format(":{}", line) : "");
+    found.remarks.push_back({name_of(by), place + body, is_approver(by)});
+    if (found.remarks.back().trusted && is_command(body)) object(by);
+  };
+
+  std::map<std::string, const Review*> last_word;
+  for (const auto& review : said.reviews) {
+    if (review.verdict != Opinion::comment && is_approver(review.by)) last_word[name_of(review.by)] = &review;
+  }
+  for (const auto& review : said.reviews) {
+    // A reply can join a review later, and need not be its author's.
+    for (const auto& comment : review.comments) {
+      if (is_new(fmt::format("line {} {}", review.id, comment.id)))
+        note(comment.by.known() ? comment.by : review.by, comment.body, comment.path, comment.line);
+    }
+    if (!is_new("review " + review.id)) continue;
+    note(review.by, review.body, "", 0);
+    const auto last = last_word.find(name_of(review.by));
+    if (review.verdict == Opinion::changes && last != last_word.end() && last->second->verdict == Opinion::changes)
+      object(review.by);
+  }
+  for (const auto& comment : said.comments) {
+    if (is_new("comment " + comment.id)) note(comment.by, comment.body, comment.path, comment.line);
+  }
+  for (const auto& check : said.checks) {
+    if (check.state == CheckState::failed && is_new(fmt::format("check {} {}", pull.sha, digest(check.name))))
+      found.failed.push_back(check);
+  }
+
+  const auto approves = [&](const auto& word) {
+    const auto& review = *word.second;
+    return review.verdict == Opinion::approved &&
+           (review.sha.empty() ? pushed_at && review.at > *pushed_at : review.sha == pull.sha);
+  };
+  found.is_mergeable =
+      !pull.draft && found.objectors.empty() && std::ranges::any_of(last_word, approves) &&
+      std::ranges::none_of(last_word, [](const auto& word) { return word.second->verdict == Opinion::changes; }) &&
+      std::ranges::all_of(said.checks, [](const Check& check) { return check.state == CheckState::passed; });
+  return found;
+}
+
+/// For the next prompt: each check's name, and the end of its output.
+inline std::string evidence_of(const std::vector<Check>& failed) {
+  Strings names;
+  std::string outputs;
+  for (const auto& check : failed) {
+    const auto room = 24000 / failed.size();
+    names.push_back(clip(check.name, 100));
+    outputs += fmt::format("\n\n{} {}\n{}", names.back(), check.url,
+                           check.output.substr(check.output.size() - std::min(room, check.output.size())));
+  }
+  return fmt::format("on its pull request, {} failed{}", some_of(names), outputs);
+}
+
+}  // namespace billhook::tracker

@@ -1,0 +1,184 @@
+#pragma once
+// Following the pull requests that are open: merges, reviews, checks and conflicts.
+#include <billhook/ticket/handoff.hpp>
+#include <billhook/tracker/ending.hpp>
+#include <billhook/tracker/feedback.hpp>
+#include <billhook/tracker/plugin.hpp>
+#include <billhook/tracker/round.hpp>
+
+namespace billhook::tracker {
+
+constexpr HaltCode checks_failed{"checks-failed", Kind::again, "a check on its pull request failed"};
+
+/// A pull request that has long been quiet is looked at less often, so that many cost few requests.
+inline bool is_worth_a_look(const Tracked& pull, Time at) {
+  return at - pull.looked >= std::min<Duration>((pull.looked - pull.changed) / 10, 15min);
+}
+
+class Follower {
+ public:
+  Follower(Round& round, Plugin& forge) : round_(round), project_(round.project), forge_(forge), approvers_(forge) {}
+
+  /// One that git cannot deal with keeps none of the others waiting.
+  void run(bool every_one) {
+    std::string trouble;
+    for (const auto& id : project_.db.column<TicketId>(
+             "SELECT ticket FROM pulls JOIN tickets ON id = ticket WHERE state != 'settled' ORDER BY seq")) {
+      try {
+        if (const auto tracked = pull_of(project_, id);
+            tracked.state != Tracked::State::merged && (every_one || is_worth_a_look(tracked, now())))
+          look(tracked);
+        clear_away(id);
+      } catch (const Halt& halt) {
+        if (halt.is(interrupted)) throw;
+        if (halt.kind != Kind::skip) trouble = fmt::format("{}: {}", id, halt.message);
+      }
+    }
+    if (!trouble.empty()) throw Fault{Cause::down, trouble};
+  }
+
+ private:
+  Pull get(const Tracked& tracked) {
+    try {
+      return forge_.ask(PullGet{tracked.id});
+    } catch (const Fault& fault) {
+      if (fault.cause != Cause::missing) throw;
+    }
+    forge_.ask(Verify{});
+    return {.id = tracked.id, .url = tracked.url, .state = PullState::closed};
+  }
+
+  /// Halts `stale` if pr-open has been at the ticket since `tracked` was read.
+  void change(const Tracked& tracked, const std::function<void(Tracked&, const Ticket&)>& work) {
+    round_.change([&] {
+      auto current = pull_of(project_, tracked.ticket);
+      if (current.id != tracked.id || current.state != tracked.state) throw Halt(ticket::stale);
+      work(current, ticket::load(project_, tracked.ticket));
+    });
+  }
+
+  void look(const Tracked& tracked) {
+    const auto ticket = ticket::load(project_, tracked.ticket);
+    const auto pull = get(tracked);
+    if (pull.state == PullState::merged) return merged(tracked, pull);
+    if ((pull.state == PullState::open) != (tracked.state == Tracked::State::open)) return toggled(tracked);
+
+    auto seen = dump(to_wire(pull)) + std::to_string(ticket.rev);
+    const auto head = commit_named(project_.git, pull.sha);
+    const bool lags = head && *head != tracked.pushed && now() < tracked.pushed_at + 5min &&
+                      project_.git.is_ancestor(*head, tracked.pushed);
+    if (pull.state == PullState::open && ticket.status() == Status::review && !lags) {
+      const auto said = forge_.ask(PullFeedback{pull.id, pull.sha});
+      seen += dump(to_wire(said));
+      const auto pushed_at = pull.sha == tracked.pushed.text ? std::optional(tracked.pushed_at) : std::nullopt;
+      act(tracked, ticket, pull, weigh(pull, said, heard_for(project_, ticket.id), pushed_at, std::ref(approvers_)));
+    }
+    change(tracked, [&](Tracked& current, const Ticket& is) {
+      current.looked = now();
+      if (std::exchange(current.seen, digest(seen)) != digest(seen)) current.changed = now();
+      if (pull.state == PullState::closed && is_closed(is.stored)) current.state = Tracked::State::settled;
+      save(project_, current);
+    });
+  }
+
+  void merged(const Tracked& tracked, const Pull& pull) {
+    const auto landing =
+        round_.dry_run ? Json{{"base", pull.base}, {"sha", nullptr}} : landing_of(project_, tracked, pull);
+    change(tracked, [&](Tracked& current, const Ticket& ticket) {
+      note_merge(project_, current, pull, landing);
+      if (ticket.stored != Status::done)
+        round_.move(ticket, {Status::done, ticket.role, "its pull request was merged: " + pull.url});
+    });
+  }
+
+  /// It was closed, or reopened.
+  void toggled(const Tracked& tracked) {
+    change(tracked, [&](Tracked& current, const Ticket& ticket) {
+      const bool reopened = tracked.state == Tracked::State::closed;
+      const auto halt = closed_halt(current);
+      current.changed = now();
+      set_state(project_, current, reopened ? Tracked::State::open : Tracked::State::closed);
+      if (reopened && ticket.stored == Status::waiting && ticket.reason == halt.message)
+        round_.move(ticket, {Status::review, ticket.role, "its pull request is open: " + current.url, "ticket-sync"});
+      if (!reopened && !is_closed(ticket.stored) && ticket.stored != Status::draft)
+        round_.move(ticket, {Status::waiting, ticket.role, halt.message, halt.next});
+    });
+  }
+
+  void act(const Tracked& tracked, const Ticket& ticket, const Pull& pull, const Feedback& feedback) {
+    const auto checkout = worktree::find(project_, ticket.id);
+    const bool restacks = checkout && worktree::effective_base(project_, checkout->base) != tracked.base;
+    std::optional<Halt> halt;
+    if (!feedback.failed.empty()) halt = Halt(checks_failed, cleaned(evidence_of(feedback.failed), 30000));
+    if (!feedback.objectors.empty()) {
+      halt =
+          Halt(ticket::rejected, fmt::format("{} asked for changes to its pull request; their words are in the notes{}",
+                                             some_of(feedback.objectors), halt ? ". Also, " + halt->message : ""));
+    }
+    if (!halt && !restacks && pull.conflict) halt = conflict(ticket, tracked, pull);
+    const bool merges = project_.config.pr.merge && feedback.is_mergeable && tracked.merge_after <= now() &&
+                        gate::exists(project_, ticket) && !worktree::ticket_below(project_, tracked.base);
+    if (feedback.heard.empty() && !halt && !restacks && !merges) return;
+
+    change(tracked, [&](Tracked& current, const Ticket& is) {
+      if (is.rev != ticket.rev || is.status() != Status::review) throw Halt(ticket::stale);
+      for (const auto& what : feedback.heard) hear(project_, ticket.id, what);
+      for (const auto& [author, text, trusted] : feedback.remarks) {
+        ticket::add_note(project_, ticket.id,
+                         {.kind = trusted ? "review" : "unvetted",
+                          .author = cleaned(author, 200),
+                          .text = cleaned(text, ticket::max_note_bytes / 2),
+                          .source = trusted ? "person" : "outsider"});
+        round_.tell("noted", ticket.id, "a comment by " + author);
+      }
+      if (halt) {
+        halt->by = "ticket-sync";
+        ticket::hand_off(project_, ticket.id, {}, halt, {});
+        return round_.tell("returned", ticket.id, first_line(halt->message));
+      }
+      if (merges) current.merge_after = now() + 1min * (1U << static_cast<unsigned>(std::min(current.merges++, 10)));
+      save(project_, current);
+      if (restacks || merges) round_.move(is, {Status::ready, "pr"});
+    });
+  }
+
+  /// Services report drafts, and merges that they have yet to try, as conflicts too.
+  std::optional<Halt> conflict(const Ticket& ticket, const Tracked& tracked, const Pull& pull) {
+    const auto checkout = worktree::find(project_, ticket.id);
+    if (round_.dry_run || !checkout) return std::nullopt;
+    const auto tip = fetch_branch(project_, "origin", tracked.base);
+    if (!commit_named(project_.git, pull.sha)) fetch_branch(project_, project_.config.pr.remote, checkout->branch);
+    const auto head = commit_named(project_.git, pull.sha);
+    const auto files = tip && head ? try_merge(project_.git, *tip, *head).conflicts : Strings{};
+    if (!tip || !head || files.empty()) return std::nullopt;
+
+    const auto lock = worktree::lock(project_, ticket.id, 1s);
+    worktree::Span span{*checkout, checkout->base_sha, *head};
+    if (project_.git.resolve(checkout->ref()) != head) span.worktree.path.clear();  // wt-cut must catch up first.
+    return land::lay_out_conflict({project_, {}, {}, ticket}, span, tracked.base, *tip, files);
+  }
+
+  /// As after a landing. wt-drop itself keeps whatever the base does not have.
+  void clear_away(const TicketId& id) {
+    const auto tracked = pull_of(project_, id);
+    const auto ticket = ticket::load(project_, id);
+    if (tracked.state != Tracked::State::merged || round_.dry_run || ticket.hold == Hold::live ||
+        worktree::in_use(project_, id))
+      return;
+    if (ticket.stored == Status::done && member(ticket.result("land"), "head").is_string())
+      sys::capture({{sys::bin_dir() / "wt-drop", id.text}, project_.repo.main});
+    change(tracked, [&](Tracked& current, const Ticket& /*ticket*/) {
+      current.state = Tracked::State::settled;
+      save(project_, current);
+      if (const auto left = worktree::find(project_, id))
+        round_.tell("kept", id, fmt::format("{} has work that was not merged", left->branch));
+    });
+  }
+
+  Round& round_;
+  Project& project_;
+  Plugin& forge_;
+  Approvers approvers_;
+};
+
+}  // namespace billhook::tracker

@@ -1,0 +1,134 @@
+#pragma once
+// The tables of issues, of pull requests, and of what has been acted on. What writes must be called in a transaction.
+#include <billhook/store/project.hpp>
+#include <billhook/tracker/approval.hpp>
+
+namespace billhook::tracker {
+
+/// An issue, and what has passed between it and its ticket.
+struct Mirrored {
+  enum class State : std::uint8_t {
+    open,
+    closed,   ///< Or gone.
+    outside,  ///< Open, and known only as a blocker.
+  };
+  friend constexpr std::array<std::string_view, 3> names_of(State /*any*/) { return {"open", "closed", "outside"}; }
+
+  std::string id;
+  TicketId ticket;
+  State state = State::open;
+  bool labelled = false;
+  std::int64_t told_rev = 1;  ///< The ticket's `rev` that the tracker knows of; 0 while it is shown as active.
+
+  std::string digest;  ///< Of the issue as it was last taken in,
+  Time read;           ///< and when that was, by the service's clock
+  Time read_here;      ///< and by ours.
+  std::string text;    ///< A digest of the title and body that the ticket was given.
+  Strings labels;      ///< What else it was given, so that a person's own additions stay.
+  Strings blockers;
+  std::optional<int> priority;
+  std::optional<Pin> pin;
+  bool approved = false;
+  std::string resume;  ///< The status that the ticket had when it lost its approval.
+
+  Strings shown;       ///< The status labels that it may have.
+  std::string told;    ///< A digest of the news in the last comment,
+  std::string mark;    ///< and that comment's mark.
+  std::string linked;  ///< The pull request that is attached.
+
+  void members(auto& each) {
+    each("id", id), each("ticket", ticket.text), each("state", state), each("labelled", labelled),
+        each("told_rev", told_rev);
+    each("digest", digest), each("read", read), each("read_here", read_here), each("text", text),
+        each("labels", labels);
+    each("blockers", blockers), each("priority", priority), each("pin", pin), each("approved", approved);
+    each("resume", resume), each("shown", shown), each("told", told), each("mark", mark), each("linked", linked);
+  }
+};
+
+/// A ticket's pull request, and what has been pushed for it.
+struct Tracked {
+  enum class State : std::uint8_t {
+    settled,  ///< There is none yet, or nothing more to learn of it.
+    open,
+    closed,
+    merged,  ///< Until its worktree has been dropped.
+  };
+  friend constexpr std::array<std::string_view, 4> names_of(State /*any*/) {
+    return {"settled", "open", "closed", "merged"};
+  }
+
+  TicketId ticket;
+  State state = State::settled;
+  std::string id;
+  std::string url;
+  std::string base;
+  Sha pushed;  ///< The one commit that a push may overwrite,
+  Time pushed_at;
+  bool shared = false;  ///< unless someone else has pushed to the branch.
+  Strings summaries;    ///< One for each round of work.
+  std::string title;    ///< Digests of what was sent.
+  std::string body;
+  std::string seen;  ///< A digest of what the last look found,
+  Time changed;      ///< when that last differed,
+  Time looked;       ///< and when the look was.
+  int merges = 0;    ///< That were tried, and when the next may be.
+  Time merge_after;
+
+  void members(auto& each) {
+    each("ticket", ticket.text), each("state", state), each("id", id), each("url", url), each("base", base);
+    each("pushed", pushed.text), each("pushed_at", pushed_at), each("shared", shared), each("summaries", summaries);
+    each("title", title), each("body", body), each("seen", seen), each("changed", changed), each("looked", looked);
+    each("merges", merges), each("merge_after", merge_after);
+  }
+};
+
+namespace detail {
+
+template <class Row>
+std::optional<Row> row(Project& project, const char* sql, const std::string& key) {
+  const auto data = project.db.one<std::string>(sql, key);
+  return data ? std::optional(from_wire<Row>(parse_json(*data))) : std::nullopt;
+}
+
+}  // namespace detail
+
+inline std::optional<Mirrored> find_issue(Project& project, const std::string& id) {
+  return detail::row<Mirrored>(project, "SELECT data FROM issues WHERE id = ?1", id);
+}
+
+inline std::optional<Mirrored> issue_of(Project& project, const TicketId& ticket) {
+  return detail::row<Mirrored>(project, "SELECT data FROM issues WHERE ticket = ?1", ticket.text);
+}
+
+inline void save(Project& project, const Mirrored& issue) {
+  const auto data = to_wire(issue);
+  project.db.run(
+      "INSERT INTO issues VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (id) DO UPDATE SET state = ?3, labelled = ?4, "
+      "told_rev = ?5, data = ?6",
+      issue.id, issue.ticket, text_of(data, "state"), issue.labelled, issue.told_rev, dump(data));
+}
+
+inline Tracked pull_of(Project& project, const TicketId& ticket) {
+  return detail::row<Tracked>(project, "SELECT data FROM pulls WHERE ticket = ?1", ticket.text)
+      .value_or(Tracked{ticket});
+}
+
+inline void save(Project& project, const Tracked& pull) {
+  const auto data = to_wire(pull);
+  project.db.run("INSERT INTO pulls VALUES (?1, ?2, ?3) ON CONFLICT (ticket) DO UPDATE SET state = ?2, data = ?3",
+                 pull.ticket, text_of(data, "state"), dump(data));
+}
+
+/// The comments, reviews and checks that have been acted on.
+inline std::set<std::string> heard_for(Project& project, const TicketId& ticket) {
+  const auto all = project.db.column<std::string>("SELECT what FROM heard WHERE ticket = ?1", ticket);
+  return {all.begin(), all.end()};
+}
+
+/// False if it had been heard already.
+inline bool hear(Project& project, const TicketId& ticket, const std::string& what) {
+  return project.db.run("INSERT INTO heard VALUES (?1, ?2) ON CONFLICT DO NOTHING", ticket, what) > 0;
+}
+
+}  // namespace billhook::tracker

@@ -1,0 +1,251 @@
+#pragma once
+// pr-open: guard, gate, push, and open or update the ticket's one pull request.
+//
+// The claim keeps two from opening one each, and the forge is always asked what it has first, so a rerun after a crash
+// at any point goes on from there.
+#include <billhook/land/verdict.hpp>
+#include <billhook/patch/guard.hpp>
+#include <billhook/tracker/ending.hpp>
+#include <billhook/tracker/feedback.hpp>
+#include <billhook/tracker/plugin.hpp>
+#include <billhook/tracker/texts.hpp>
+
+namespace billhook::tracker {
+
+constexpr HaltCode forge_down{"forge-down", Kind::later, "the forge did not answer, or its rate limit is reached"};
+constexpr HaltCode pull_refused{"pr-refused", Kind::person, "the forge will not open or change the pull request"};
+
+struct OpenOptions {
+  bool draft = false;
+  bool dry_run = false;
+};
+
+class Opening {
+ public:
+  Opening(const Job& job, OpenOptions options)
+      : job_(job),
+        project_(job.project),
+        settings_(project_.config.pr),
+        options_(options),
+        forge_(project_, pulls_at(project_.config, origin_of(project_)),
+               [&job, options] {
+                 if (!options.dry_run) job.keep_alive();
+               }),
+        tracked_(pull_of(project_, job.id())),
+        branch_(job, tracked_),
+        base_(worktree::effective_base(project_, branch_.span.worktree.base)) {
+    ticket::mask_asked_secrets(job.ticket);
+  }
+
+  Json run() {
+    try {
+      return open();
+    } catch (const Fault& fault) {
+      if (is_misconfigured(fault.cause)) fail("{}", fault.message);
+      if (fault.cause == Cause::unsupported)
+        fail("{} has no pull requests; name the forge under [pr] in billhook.toml", forge_.at.program());
+      if (fault.cause != Cause::down && fault.cause != Cause::limited) throw Halt(pull_refused, fault.message);
+      throw Halt(forge_down, fault.message).until(fault.retry_at.value_or(now() + 1min));
+    }
+  }
+
+ private:
+  const worktree::Span& span() const { return branch_.span; }
+
+  Json open() {
+    if (job_.ticket.role == "pr" && !job_.ask.named && tracked_.state != Tracked::State::open)
+      guard::require_approval_current(job_, span());
+    require_below_open();
+    auto pull = find();
+    if (options_.dry_run) {
+      guard::check(job_, span(), span().fork, span().head);
+      return {{"url", pull ? Json(pull->url) : Json()},
+              {"branch", span().worktree.branch},
+              {"base", base_},
+              {"sha", span().head},
+              {"dry_run", true}};
+    }
+    if (pull && pull->state == PullState::merged) return finish(*pull);
+    if (pull && pull->state == PullState::closed) {
+      job_.write([&] { set_state(project_, tracked_, Tracked::State::closed); });
+      throw closed_halt(tracked_);
+    }
+
+    const auto gate = deliver();
+    if (const auto summary = summary_of(project_, job_.ticket);
+        !summary.empty() && !contains(tracked_.summaries, summary))
+      tracked_.summaries.push_back(summary);
+    const auto title = outgoing(project_, job_.title(), 250);
+    const auto body = outgoing(project_, description_of(project_, job_.ticket, tracked_.summaries, gate));
+    const bool existed = pull.has_value();
+    if (!pull) {
+      pull = create(title, body);
+    } else if (const PullUpdate update{pull->id, pull->base == base_ ? "" : base_,
+                                       tracked_.title == digest(title) ? "" : title,
+                                       tracked_.body == digest(body) ? "" : body};
+               !(update.base + update.title + update.body).empty()) {
+      forge_.ask(update);
+    }
+
+    job_.write([&] {
+      if (tracked_.id != pull->id)
+        project_.log("pr-opened", job_.id(), {{"title", job_.ticket.title}, {"url", pull->url}});
+      tracked_.id = pull->id;
+      tracked_.url = pull->url;
+      tracked_.base = base_;
+      tracked_.title = digest(title);
+      tracked_.body = digest(body);
+      tracked_.changed = tracked_.looked = now();
+      set_state(project_, tracked_, Tracked::State::open);
+    });
+    return existed && !gate.is_null() && merge(*pull) ? finish(forge_.ask(PullGet{pull->id})) : result(*pull);
+  }
+
+  Json result(const Pull& pull) const {
+    return {{"id", pull.id},
+            {"url", pull.url},
+            {"state", to_wire(pull.state)},
+            {"draft", pull.draft},
+            {"branch", span().worktree.branch},
+            {"base", base_},
+            {"sha", span().head},
+            {"attempt", job_.ticket.attempts}};
+  }
+
+  /// A stacked ticket's pull request is against the branch below, which a fork cannot offer.
+  void require_below_open() const {
+    const auto below = worktree::ticket_below(project_, base_);
+    if (!below) return;
+    worktree::halt_if_dropped(*below, job_.id());
+    if (settings_.remote != "origin")
+      throw Halt(worktree::below_pending,
+                 fmt::format("it is stacked on ticket {}, and from a fork must wait until that is merged", below->id));
+    if (pull_of(project_, below->id).state != Tracked::State::open)
+      throw Halt(
+          worktree::below_pending,
+          fmt::format("it is stacked on ticket {0}, which has no pull request; run pr-open {0} first", below->id));
+  }
+
+  std::string fork() const {
+    if (settings_.remote == "origin") return {};
+    const auto url = project_.git.config(fmt::format("remote.{}.url", settings_.remote));
+    if (url.empty())
+      fail("there is no remote '{}'; add it with git remote add, or correct pr.remote", settings_.remote);
+    const auto project = project_at(address_of(url), forge_.at.kind, forge_.at.url);
+    return project == forge_.at.project ? "" : project;
+  }
+
+  /// The open one; or one whose end is news.
+  std::optional<Pull> find() {
+    if (tracked_.state == Tracked::State::open) return forge_.ask(PullGet{tracked_.id});
+    auto pull = forge_.ask(PullFind{span().worktree.branch, fork()}).pull;
+    const bool merged_unseen =
+        pull && pull->state == PullState::merged && pull->id != tracked_.id && pull->sha == span().head.text;
+    return pull && (pull->state == PullState::open || merged_unseen) ? pull : std::nullopt;
+  }
+
+  /// Pushes a head that has passed. Returns the gate's result, or null if there is no gate.
+  Json deliver() {
+    for (int tries = 0; tries < 3; ++tries) {
+      const auto tip = base_tip();
+      branch_.prepare(base_, tip);
+      if (project_.git.tree_of(span().head) == project_.git.tree_of(span().fork))
+        throw worktree::unchanged(job_.ticket);
+      auto gate = test(span().fork, span().head);
+      sys::stop_if_interrupted();
+      if (branch_.push()) return gate;
+    }
+    throw Halt(land::push_failed, fmt::format("someone keeps pushing to {}; try again", span().worktree.branch));
+  }
+
+  Sha base_tip() const {
+    if (const auto tip = fetch_branch(project_, "origin", base_)) return *tip;
+    throw Halt(base_unpushed, fmt::format("origin has no branch {}; push it first", base_))
+        .with_next(fmt::format("handoff --to pr {}", job_.id()));
+  }
+
+  /// Guards and gates `commit` as a change to `ground`, in a clean checkout.
+  Json test(const Sha& ground, const Sha& commit) const {
+    worktree::halt_if_markers(project_.git, ground, commit);
+    guard::check(job_, span(), ground, commit);
+    if (!gate::exists(project_, job_.ticket)) return nullptr;
+    const auto steps = gate::steps_for(project_, {&job_.ticket}, ground, commit);
+    land::Bench bench(project_, base_, [&] { job_.keep_alive(); });
+    if (land::must_prove(job_)) land::prove(job_, bench, span().fork);
+    try {
+      auto result = bench.gate(job_, commit, ground, steps);
+      result["steps"] = Json::array();  // A receipt does not name them.
+      for (const auto& step : steps) result["steps"].push_back(step.name.empty() ? step.run : step.name);
+      return result;
+    } catch (Halt& halt) {
+      if (const auto log = land::suspects_base(job_, halt, ground) ? bench.red(ground) : std::nullopt)
+        throw worktree::red_halt(base_, *log);
+      halt.result = nullptr;  // It is the gate's, and not this stage's.
+      throw;
+    }
+  }
+
+  /// After a lost answer it looks, and never asks twice.
+  Pull create(const std::string& title, const std::string& body) {
+    try {
+      return forge_.ask(
+          PullOpen{span().worktree.branch, fork(), base_, title, body, options_.draft || settings_.draft});
+    } catch (const Fault& fault) {
+      const auto made = fault.cause == Cause::down || fault.cause == Cause::refused ? find() : std::nullopt;
+      if (!made) throw;
+      return *made;
+    }
+  }
+
+  bool is_mergeable(const Pull& pull) {
+    Approvers approvers(forge_);
+    const auto said = forge_.ask(PullFeedback{pull.id, pull.sha});
+    return weigh(pull, said, heard_for(project_, job_.id()), tracked_.pushed_at, std::ref(approvers)).is_mergeable;
+  }
+
+  /// With `pr.merge`, merges one that is approved and green, if the tree that the base would get passes too.
+  bool merge(const Pull& pull) {
+    if (!settings_.merge || pull.sha != span().head.text || worktree::ticket_below(project_, base_) ||
+        !is_mergeable(pull))
+      return false;
+    const auto tip = base_tip();
+    const auto trial = try_merge(project_.git, tip, span().head);
+    if (!trial.conflicts.empty()) throw land::lay_out_conflict(job_, span(), base_, tip, trial.conflicts);
+    if (trial.tree != project_.git.tree_of(span().head)) {
+      test(tip, git::scratch_commit(project_.git, trial.tree, {tip}, job_.ticket.title));
+      if (base_tip() != tip || !is_mergeable(pull)) return false;
+    }
+    const auto method =
+        config::Land::method_names.at(static_cast<std::size_t>(settings_.merge.value_or(config::Land::Method::merge)));
+    try {
+      forge_.ask(PullMerge{pull.id, pull.sha, from_wire<Merge>(method)});
+    } catch (const Fault& fault) {
+      if (fault.cause != Cause::refused) throw;
+      sys::say(fmt::format("{}: it is not merged yet: {}", job_.id(), fault.message));
+      return false;
+    }
+    return true;
+  }
+
+  Json finish(const Pull& pull) {
+    if (pull.state != PullState::merged) return result(pull);
+    const auto landing = landing_of(project_, tracked_, pull);
+    job_.write([&] {
+      note_merge(project_, tracked_, pull, landing);
+      ticket::move(project_, ticket::load(project_, job_.id()),
+                   {Status::done, job_.ticket.role, "its pull request was merged: " + pull.url});
+    });
+    return result(pull);
+  }
+
+  const Job& job_;
+  Project& project_;
+  const config::PullRequests& settings_;
+  OpenOptions options_;
+  Plugin forge_;
+  Tracked tracked_;
+  Branch branch_;
+  std::string base_;
+};
+
+}  // namespace billhook::tracker

@@ -1,0 +1,141 @@
+#pragma once
+// Writes to the tracker, each exactly once.
+//
+// A write is queued in the transaction that notes the ticket's news as told, counted as tried before it is sent, and
+// removed once it is answered. So a comment that may have got through is always sent with `retry`, and looked for
+// first.
+#include <billhook/tracker/mirror.hpp>
+#include <billhook/tracker/plugin.hpp>
+#include <billhook/tracker/round.hpp>
+#include <billhook/tracker/texts.hpp>
+
+namespace billhook::tracker {
+
+class Outbox {
+ public:
+  explicit Outbox(Round& round) : round_(round), project_(round.project), label_(project_.config.tracker.label) {}
+
+  /// Queues what has become of the tickets since their issues were last told.
+  void fill() {
+    const auto ids = project_.db.column<TicketId>(
+        "SELECT i.ticket FROM issues i JOIN tickets t ON t.id = i.ticket WHERE i.told_rev != t.rev OR i.ticket IN "
+        "(SELECT ticket FROM claims) ORDER BY t.seq");
+    if (ids.empty()) return;
+    round_.change([&] {
+      for (const auto& id : ids) {
+        if (auto issue = issue_of(project_, id)) queue_news(*issue, ticket::load(project_, id));
+      }
+    });
+  }
+
+  /// Oldest first. A ticket whose write keeps failing holds up only its own.
+  void drain(Plugin& plugin) {
+    std::set<TicketId> stuck;
+    std::optional<Fault> first_fault;
+    for (const auto& write : queued()) {
+      if (stuck.contains(write.ticket)) continue;
+      try {
+        round_.dry_run ? round_.tell("sent", write.ticket, write.op) : send(plugin, write);
+      } catch (const Fault& fault) {
+        if (fault.cause != Cause::down || write.tries < 3) throw;
+        stuck.insert(write.ticket);
+        first_fault = first_fault.value_or(fault);
+      }
+    }
+    if (first_fault) throw Fault(*first_fault);
+  }
+
+ private:
+  struct Write {
+    std::int64_t seq = 0;
+    TicketId ticket;
+    std::string op;
+    std::string request;
+    std::int64_t tries = 0;
+  };
+
+  std::vector<Write> queued() {
+    std::vector<Write> writes;
+    auto rows = project_.db.query("SELECT seq, ticket, op, request, tries FROM outbox ORDER BY seq");
+    for (Write write; rows.read(write.seq, write.ticket, write.op, write.request, write.tries);)
+      writes.push_back(write);
+    return writes;
+  }
+
+  void send(Plugin& plugin, const Write& write) {
+    auto request = parse_json(write.request);
+    if (write.op == Post::op) request["retry"] = write.tries > 0;
+    round_.change([&] { project_.db.run("UPDATE outbox SET tries = tries + 1 WHERE seq = ?1", write.seq); });
+    std::optional<Fault> refusal;
+    try {
+      plugin.send(write.op, request);
+    } catch (const Fault& fault) {
+      if (fault.cause != Cause::refused && fault.cause != Cause::missing && fault.cause != Cause::unsupported) throw;
+      if (fault.cause == Cause::missing) plugin.ask(Verify{});  // It may be the project that is out of reach.
+      refusal = fault;
+    }
+    round_.change([&] {
+      project_.db.run("DELETE FROM outbox WHERE seq = ?1", write.seq);
+      if (!refusal) return round_.tell("sent", write.ticket, write.op);
+      if (refusal->cause == Cause::unsupported) return;
+      project_.log("sync-failed", write.ticket, {{"op", write.op}, {"message", refusal->message}});
+      round_.tell("refused", write.ticket, refusal->message);
+    });
+  }
+
+  template <class Request>
+  void queue(const TicketId& id, const Request& request) {
+    project_.db.run("INSERT INTO outbox (ticket, op, request, tries) VALUES (?1, ?2, ?3, 0)", id, Request::op,
+                    dump(to_wire(request)));
+    if (round_.dry_run && rehearsed_.emplace(id, Request::op).second) round_.tell("sent", id, std::string(Request::op));
+  }
+
+  static std::string new_mark() {
+    return fmt::format("{}-{}-4{}-8{}-{}", sys::random_hex(4), sys::random_hex(2), sys::random_hex(2).substr(1),
+                       sys::random_hex(2).substr(1), sys::random_hex(6));
+  }
+
+  void queue_news(Mirrored& issue, const Ticket& ticket) {
+    ticket::mask_asked_secrets(ticket);
+    const bool active = ticket.status() == Status::active && ticket.stored == Status::ready;
+    const bool is_open = issue.state == Mirrored::State::open;
+    const auto pull = ticket.result("pr");
+    const bool worked_on = issue.pin || pull.is_object() || ticket.result("agent").is_object();
+    issue.told_rev = active ? 0 : ticket.rev;
+    if (issue.state == Mirrored::State::outside || !worked_on) return save(project_, issue);
+
+    if (const auto url = text_of(pull, "url"); !url.empty() && std::exchange(issue.linked, url) != url)
+      queue(ticket.id, Link{issue.id, url, outgoing(project_, ticket.title, 250)});
+
+    const bool needs_person =
+        ticket.stored == Status::review || ticket.stored == Status::waiting || ticket.stored == Status::failed;
+    const bool lapsed = ticket.stored == Status::draft && issue.labelled && !issue.approved;
+    const bool is_news = is_open ? needs_person || lapsed || is_closed(ticket.stored)
+                                 : text_of(pull, "state") == "merged" && ticket.stored == Status::done;
+    const auto news = digest(fmt::format("{} {} {}", ticket.stored,
+                                         ticket.stored == Status::review ? text_of(pull, "url") : ticket.reason,
+                                         text_of(ticket.result("agent"), "run")));
+    if (is_news && std::exchange(issue.told, news) != news)
+      queue(ticket.id, Post{issue.id, outgoing(project_, news_of(project_, ticket)), issue.mark = new_mark()});
+
+    Strings wanted;
+    if (is_open && (active || needs_person))
+      wanted.push_back(fmt::format("{}:{}", label_, active ? Status::active : ticket.stored));
+    Set change{issue.id};
+    if (wanted != issue.shown) change.add = wanted;
+    std::ranges::copy_if(issue.shown, std::back_inserter(change.remove),
+                         [&](const auto& label) { return !contains(wanted, label); });
+    if (is_open && ticket.stored == Status::done) change.state = IssueState::done;
+    if (is_open && ticket.stored == Status::dropped && issue.labelled) change.remove.push_back(label_);
+    if (change.state || !change.add.empty() || !change.remove.empty()) queue(ticket.id, change);
+    issue.shown = wanted;
+    save(project_, issue);
+  }
+
+  Round& round_;
+  Project& project_;
+  const std::string& label_;
+  std::set<std::pair<TicketId, std::string_view>> rehearsed_;
+};
+
+}  // namespace billhook::tracker

@@ -1,0 +1,216 @@
+#pragma once
+// Bringing a ticket's branch and the remote's together.
+//
+// A push overwrites only the commit that Billhook itself pushed last, and not even that once anyone else has pushed to
+// the branch: from then on their commits are merged in, and the branch only grows.
+#include <billhook/land/push.hpp>
+#include <billhook/land/replay.hpp>
+#include <billhook/tracker/defuse.hpp>
+#include <billhook/tracker/mirror.hpp>
+#include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/plan.hpp>
+#include <billhook/worktree/stack.hpp>
+
+namespace billhook::tracker {
+
+constexpr HaltCode base_unpushed{"base-unpushed", Kind::person,
+                                 "the change needs commits of the base that the remote lacks"};
+
+/// Fetches a remote's branch, and returns its tip; nothing if the remote has none such.
+inline std::optional<Sha> fetch_branch(const Project& project, const std::string& remote, const std::string& branch) {
+  const auto registry = worktree::lock_registry(project);
+  const auto fetched = project.git.attempt_remote(
+      {"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", remote,
+       fmt::format("+refs/heads/{1}*:refs/remotes/{0}/{1}*", remote, branch)},
+      5min);
+  if (!fetched.exit.ok())
+    throw Halt(land::push_failed, fmt::format("{} cannot be reached: {}", remote, git::complaint(fetched)));
+  return project.git.resolve(fmt::format("refs/remotes/{}/{}", remote, branch));
+}
+
+struct TrialMerge {
+  Sha tree;
+  Strings conflicts;
+};
+
+inline TrialMerge try_merge(const git::Git& git, const Sha& ours, const Sha& theirs) {
+  const auto merged =
+      git.attempt({"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours.text, theirs.text});
+  const auto fields = split(merged.out, '\0');
+  if (fields.empty()) fail("git merge-tree failed: {}", git::complaint(merged));
+  return {{fields.front()}, {fields.begin() + 1, fields.end()}};
+}
+
+class Branch {
+ public:
+  /// Halts unless the branch has all the ticket's work.
+  Branch(const Job& job, Tracked& tracked)
+      : span(worktree::span_of(job.project, job.id())),
+        job_(job),
+        project_(job.project),
+        git_(project_.git),
+        tracked_(tracked) {
+    if (has_checkout()) worktree::require_committed(project_, worktree::require(job));
+  }
+
+  worktree::Span span;
+
+  /// Makes the branch fit to be pushed as a change to `base`, whose tip on the remote is `tip`.
+  void prepare(const std::string& base, const Sha& tip) {
+    remote_ = fetch_branch(project_, remote(), span.worktree.branch);
+    if (remote_ && *remote_ != tracked_.pushed) take_in(*remote_, tip);
+    if (remote_ && tracked_.shared && !git_.is_ancestor(*remote_, span.head)) take_in(*remote_, tip);
+    if (!git_.is_ancestor(span.fork, tip)) restack(base, tip);
+    if (const auto conflicts = try_merge(git_, tip, span.head).conflicts; !conflicts.empty())
+      throw land::lay_out_conflict(job_, span, base, tip, conflicts);
+    defuse_messages(tip);
+  }
+
+  bool is_pushed() const { return remote_ == span.head; }
+
+  /// False if the remote's branch moved meanwhile.
+  bool push() {
+    const auto old = remote_.value_or(Sha{});
+    if (!is_pushed()) {
+      land::run_pre_push(project_, remote(), span.worktree.ref(), span.head, old);
+      const auto pushed = git_.attempt_remote(
+          {"push", "--quiet", "--no-follow-tags", fmt::format("--force-with-lease={}:{}", span.worktree.ref(), old),
+           remote(), fmt::format("{}:{}", span.head, span.worktree.ref())},
+          project_.config.gate.timeout);
+      const auto found =
+          pushed.exit.ok() ? span.head : fetch_branch(project_, remote(), span.worktree.branch).value_or(Sha{});
+      if (found == old)
+        throw Halt(land::push_failed,
+                   fmt::format("{} refused {}: {}", remote(), span.worktree.branch, git::complaint(pushed)));
+      if (found != span.head) return false;
+    }
+    if (std::exchange(tracked_.pushed, span.head) != span.head) {
+      tracked_.pushed_at = now();
+      tracked_.merges = 0;
+    }
+    job_.write([&] { save(project_, tracked_); });
+    return true;
+  }
+
+ private:
+  const std::string& remote() const { return project_.config.pr.remote; }
+  bool has_checkout() const {
+    return span.worktree.state == worktree::Worktree::State::cut && sys::present(span.worktree.path);
+  }
+
+  /// Moves the branch, and its checkout with it, to a commit that follows from it or has the same tree.
+  void move_to(const Sha& head) {
+    if (has_checkout() && git_.tree_of(head) != git_.tree_of(span.head)) {
+      const auto moved = span.worktree.git().attempt_write({"merge", "--quiet", "--ff-only", "--no-overwrite-ignore",
+                                                            "--no-autostash", "--no-verify-signatures", head.text});
+      if (!moved.exit.ok())
+        throw Halt(worktree::diverged,
+                   fmt::format("its worktree cannot take the remote's commits: {}", git::complaint(moved)));
+    } else {
+      git_.write({"update-ref", "-m", "billhook: pr-open", span.worktree.ref(), head.text, span.head.text});
+    }
+    reload();
+  }
+
+  void reload() {
+    span = worktree::span_of(project_, job_.id());
+    job_.write([&] {
+      auto commit = ticket::load(project_, job_.id()).result("commit");
+      commit["sha"] = span.head;
+      ticket::store_result(project_, job_.id(), "commit", commit);
+    });
+  }
+
+  /// Returns the files that conflict, and then changes nothing.
+  Strings merge(const Sha& other, const std::string& name) {
+    const auto trial = try_merge(git_, span.head, other);
+    if (!trial.conflicts.empty()) return trial.conflicts;
+    move_to(
+        commit(git_, trial.tree, {span.head, other}, fmt::format("Merge {} into {}\n", name, span.worktree.branch)));
+    return {};
+  }
+
+  static Sha commit(const git::Git& git, const Sha& tree, const std::vector<Sha>& parents, const std::string& message) {
+    git.require_identity();
+    try {
+      return land::detail::signed_commit(git, tree, parents, message);
+    } catch (const Trouble& error) {
+      if (!git.config_flag("commit.gpgSign")) throw;
+      throw Halt(
+          worktree::sign_failed,
+          fmt::format("the commit could not be signed ({}); make the key usable with nobody there", error.what()));
+    }
+  }
+
+  void take_in(const Sha& theirs, const Sha& tip) {
+    if (git_.is_ancestor(theirs, tip) && git_.is_ancestor(theirs, span.head)) return;
+    tracked_.shared = true;
+    job_.write([&] { save(project_, tracked_); });
+    if (git_.is_ancestor(theirs, span.head)) return;
+    if (git_.is_ancestor(span.head, theirs)) return move_to(theirs);
+    const auto name = fmt::format("{}/{}", remote(), span.worktree.branch);
+    if (const auto conflicts = merge(theirs, name); !conflicts.empty()) {
+      throw Halt(
+          worktree::diverged,
+          fmt::format("someone's commits on {0} conflict with the ticket's in {1}; in its worktree run git merge {0}",
+                      name, some_of(conflicts)))
+          .with_next(fmt::format("handoff --to pr {}", job_.id()));
+    }
+  }
+
+  /// The branch starts from commits that the remote's base lacks: the ticket below was squashed, or a person has not
+  /// pushed theirs. They must not show as this ticket's.
+  void restack(const std::string& base, const Sha& tip) {
+    auto checkout = worktree::require(job_);
+    const bool stacked = worktree::ticket_below(project_, checkout.base).has_value();
+    auto conflicts = git::collisions(checkout.path, git::changes(git_, span.head, tip));
+    if (conflicts.empty() && tracked_.shared && stacked) {
+      conflicts = merge(tip, base);
+    } else if (conflicts.empty() && !tracked_.shared) {
+      worktree::salvage(project_, checkout, {}, "before following origin/" + base, true);
+      conflicts = worktree::rebase(checkout.git(), span.fork, tip);
+    }
+    if (!conflicts.empty() && stacked) throw land::lay_out_conflict(job_, span, base, tip, conflicts);
+    if (!conflicts.empty() || (tracked_.shared && !stacked)) {
+      throw Halt(base_unpushed, fmt::format("it builds on commits of {0} that origin lacks; push {0} first", base))
+          .with_next(fmt::format("handoff --to pr {}", job_.id()));
+    }
+    checkout.base = base;
+    checkout.base_sha = tip;
+    job_.write([&] { worktree::save(project_, checkout); });
+    reload();
+  }
+
+  /// A commit's message acts as a comment does, so those that have not been pushed are defused too. Trees, authors and
+  /// dates stay, and so the same commit always gives the same one.
+  void defuse_messages(const Sha& tip) {
+    std::map<std::string, Sha> rewritten;
+    for (const auto& line : split(git_.read({"rev-list", "--reverse", "--topo-order", "--parents", span.head.text,
+                                             "--not", tip.text, remote_.value_or(tip).text}),
+                                  '\n')) {
+      const auto ids = split(line, ' ');
+      const auto field = [&](const char* format) {
+        return git_.line({"diff-tree", "-s", "--always", "--encoding=UTF-8", format, ids.front()});
+      };
+      std::vector<Sha> parents;
+      std::transform(ids.begin() + 1, ids.end(), std::back_inserter(parents),
+                     [&](const auto& id) { return rewritten.contains(id) ? rewritten.at(id) : Sha{id}; });
+      const auto message = field("--format=%B");
+      const auto safe = defuse(sys::masked(message));
+      if (safe == message && std::ranges::none_of(ids, [&](const auto& id) { return rewritten.contains(id); }))
+        continue;
+      rewritten[ids.front()] =
+          commit(patch::as_author_of(git_, {ids.front()}).with("GIT_COMMITTER_DATE", field("--format=%cI")),
+                 git_.tree_of({ids.front()}), parents, safe);
+    }
+    if (rewritten.contains(span.head.text)) move_to(rewritten.at(span.head.text));
+  }
+
+  const Job& job_;
+  Project& project_;
+  const git::Git& git_;
+  Tracked& tracked_;
+  std::optional<Sha> remote_;
+};
+
+}  // namespace billhook::tracker

@@ -1,0 +1,254 @@
+#pragma once
+// What an issue does to its ticket. All of it is called in a change.
+//
+// Only a difference from the issue as it was last seen has an effect, so what a person sets on the ticket stays.
+#include <billhook/ticket/edit.hpp>
+#include <billhook/ticket/handoff.hpp>
+#include <billhook/tracker/mirror.hpp>
+#include <billhook/tracker/round.hpp>
+
+namespace billhook::tracker {
+
+inline bool has_label(const Issue& issue, const std::string& label) {
+  return std::ranges::any_of(issue.labels, [&](const auto& each) { return fold_case(each) == fold_case(label); });
+}
+
+/// The service's own, or else what a label such as "P1" or "priority: high" says.
+inline std::optional<int> priority_of(const Issue& issue) {
+  constexpr auto words = std::to_array<std::string_view>({"critical", "high", "medium", "low"});
+  if (issue.priority) return std::clamp(*issue.priority, 0, 1000);
+  for (const auto& label : issue.labels) {
+    const auto name = lower(label);
+    if (name.size() == 2 && name[0] == 'p' && parse_integer(name.substr(1))) return name[1] - '0';
+    const auto* const word = std::ranges::find_if(words, [&](auto each) { return name.ends_with(each); });
+    if (name.starts_with("priority") && word != words.end()) return static_cast<int>(word - words.begin());
+  }
+  return std::nullopt;
+}
+
+/// What has been found out about a labelled issue.
+struct Vetting {
+  Detail::Reply detail;
+  Approval approval;
+  std::set<std::string> by_approvers;  ///< The ids of such comments.
+};
+
+class Reflection {
+ public:
+  /// Gives the issue a ticket if it has none: a draft, or one that was imported from it.
+  Reflection(Round& round, const Issue& issue, Mirrored::State state_if_new = Mirrored::State::open)
+      : round_(round), project_(round.project), label_(project_.config.tracker.label), issue_(issue) {
+    if (auto known = find_issue(project_, issue.id)) {
+      mirror_ = std::move(*known);
+      return;
+    }
+    mirror_ = {.id = issue.id, .state = state_if_new, .text = text_digest()};
+    const auto imported = issue.url.empty() ? std::nullopt : ticket::find_by_key(project_, issue.url);
+    if (imported && !issue_of(project_, imported->id)) {
+      mirror_.ticket = imported->id;
+      mirror_.told_rev = imported->rev;
+      if (imported->title != issue.title || cleaned(imported->body, ticket::max_body_bytes) != issue.body)
+        mirror_.text.clear();
+    } else {
+      add_draft(!imported);
+    }
+    store_url();
+    save(project_, mirror_);
+  }
+
+  Mirrored& mirror() { return mirror_; }
+
+  /// `vetting` is null unless the issue is open and labelled.
+  void apply(const Vetting* vetting) {
+    const bool was_closed = mirror_.state == Mirrored::State::closed;
+    mirror_.labelled = has_label(issue_, label_);
+    if (mirror_.pin && !mirror_.labelled) mirror_.pin->lifted = true;
+    if (issue_.state != IssueState::open) return close("its issue was closed");
+
+    mirror_.state = Mirrored::State::open;
+    const bool reworded = mirror_.text != text_digest();
+    store_url();
+    copy_fields(reworded);
+    if (vetting != nullptr && vetting->approval.refusal.empty()) {
+      approve(*vetting, was_closed);
+    } else {
+      withdraw(vetting != nullptr ? vetting->approval.refusal : unlabelled(), reworded, was_closed);
+    }
+    if (vetting != nullptr) {
+      copy_blockers(vetting->detail.blockers);
+      copy_comments(*vetting);
+    }
+    save(project_, mirror_);
+  }
+
+  void close(const std::string& why) {
+    if (const auto ticket = load(); mirror_.state != Mirrored::State::closed && !is_closed(ticket.stored))
+      round_.move(ticket, {issue_.state == IssueState::done ? Status::done : Status::dropped, ticket.role, why});
+    mirror_.state = Mirrored::State::closed;
+    mirror_.approved = false;
+    if (mirror_.pin) mirror_.pin->spent = true;
+    save(project_, mirror_);
+  }
+
+ private:
+  Ticket load() const { return ticket::load(project_, mirror_.ticket); }
+  std::string text_digest() const { return digest(issue_.title + "\n" + issue_.body); }
+  std::string unlabelled() const { return fmt::format("its issue lacks the label {}", label_); }
+
+  void store_url() const {
+    ticket::store_result(project_, mirror_.ticket, "issue", {{"id", issue_.id}, {"url", or_null(issue_.url)}});
+  }
+
+  void add_draft(bool keyed) {
+    auto name = issue_.name.substr(0, max_id_length - 20);
+    if (!is_safe_name(name)) name = "issue-" + digest(issue_.id);
+    if (parse_integer(name)) name = "issue-" + name;  // Bare numbers are for ticket-add.
+    mirror_.ticket = {name};
+    for (int n = 2; ticket::find(project_, mirror_.ticket); ++n) mirror_.ticket = {fmt::format("{}.{}", name, n)};
+    ticket::insert(project_, {.id = mirror_.ticket,
+                              .seq = project_.db.one<std::int64_t>("SELECT max(seq) FROM tickets").value_or(0) + 1,
+                              .title = issue_.title,
+                              .body = issue_.body,
+                              .stored = Status::draft,
+                              .key = keyed && !issue_.url.empty() ? std::optional(issue_.url) : std::nullopt,
+                              .reason = mirror_.state == Mirrored::State::outside ? "it is an issue of another project"
+                                                                                  : unlabelled()});
+    round_.tell("added", mirror_.ticket, issue_.title);
+    is_new_ = true;
+  }
+
+  void copy_fields(bool reworded) {
+    auto labels = issue_.labels;
+
+    std::erase_if(labels, [&](const auto& label) {
+      if (label.starts_with(label_ + ":") && !contains(mirror_.shown, label)) mirror_.shown.push_back(label);
+      return label.starts_with(label_ + ":");
+    });
+    const auto priority = priority_of(issue_);
+    if (!reworded && labels == mirror_.labels && priority == mirror_.priority) return;
+
+    ticket::Edit change{.fields = {.labels = labels}};
+    std::ranges::copy_if(mirror_.labels, std::back_inserter(change.no_labels),
+                         [&](const auto& old) { return !contains(labels, old); });
+    if (priority != mirror_.priority) change.fields.priority = priority ? std::to_string(*priority) : "none";
+    if (reworded) {
+      change.fields.title = issue_.title;
+      change.fields.body = issue_.body;
+    }
+    ticket::edit(project_, mirror_.ticket, change);
+    mirror_.text = text_digest();
+    mirror_.labels = labels;
+    mirror_.priority = priority;
+    if (!is_new_) round_.tell("changed", mirror_.ticket, issue_.title);
+  }
+
+  /// A new label is a new start, whatever had become of the ticket.
+  void approve(const Vetting& vetting, bool was_closed) {
+    const auto old = std::exchange(
+        mirror_.pin, Pin{vetting.detail.labelled.value_or(Act{}), issue_.title, issue_.body, issue_.updated});
+    const auto resume = std::exchange(mirror_.resume, {});
+    if (std::exchange(mirror_.approved, true) && !vetting.approval.fresh) return;
+
+    auto ticket = load();
+    const bool stalled =
+        is_closed(ticket.stored) || ticket.stored == Status::failed || ticket.stored == Status::waiting;
+    if (ticket.stored != Status::draft && (!stalled || (!old && !was_closed))) return;
+    if (!old && !mirror_.shown.empty()) {
+      return round_.move(ticket,
+                         {Status::waiting, ticket.role,
+                          fmt::format("its label {} says that another store has worked on it", mirror_.shown.front())});
+    }
+    const bool same_text = old && old->title == issue_.title && old->body == issue_.body;
+    if (resume == "held") return round_.move(ticket, {Status::held, ticket.role});
+    if (resume == "review" && same_text) return round_.move(ticket, {Status::review, ticket.role});
+    if (ticket.attempts >= ticket.max_attempts.value_or(project_.config.attempts))
+      ticket.max_attempts = ticket.attempts + project_.config.attempts;
+    ticket.handoffs = 0;
+    ticket::update(project_, ticket);
+    const bool is_written = config::delivers(ticket.role) && (!same_text || old->spent);
+    round_.move(ticket, {Status::ready, is_written ? Ticket{}.role : ticket.role});
+    ticket::strand_if_blocker_dropped(project_, ticket.id);
+  }
+
+  /// A ticket that a person here made ready stays so, until its text changes.
+  void withdraw(const std::string& why, bool reworded, bool was_closed) {
+    const auto ticket = load();
+    const bool was_approved = std::exchange(mirror_.approved, false);
+    const auto reason =
+        mirror_.labelled ? fmt::format("{}; an approver must remove the label {} and add it again", why, label_) : why;
+    if (is_closed(ticket.stored) && !was_closed) return;
+    if (ticket.stored == Status::draft ? ticket.reason == reason : !was_approved && !reworded && !was_closed) return;
+    if (ticket.stored != Status::draft) mirror_.resume = to_string(ticket.stored);
+    round_.move(ticket, {Status::draft, ticket.role, reason});
+  }
+
+  void copy_blockers(const std::vector<Issue>& blockers) {
+    Strings ids;
+    for (const auto& blocker : blockers) {
+      const auto known = find_issue(project_, blocker.id);
+      if (!known && blocker.state != IssueState::open) continue;
+      Reflection other(round_, blocker, Mirrored::State::outside);
+      if (blocker.state != IssueState::open && other.mirror_.state == Mirrored::State::outside)
+        other.close("its issue was closed");
+      ids.push_back(other.mirror_.ticket.text);
+    }
+    if (ids == mirror_.blockers) return;
+    ticket::Edit change{.fields = {.after = ids}};
+    std::ranges::copy_if(mirror_.blockers, std::back_inserter(change.no_after),
+                         [&](const auto& old) { return !contains(ids, old); });
+    for (const auto& id : ids) {
+      const auto loop =
+          ticket::detail::way(project_, "SELECT blocker FROM blockers WHERE ticket = ?1", {id}, mirror_.ticket);
+      if (loop.empty()) continue;
+      std::erase(change.fields.after, id);
+      if (const auto ticket = load(); ticket.stored == Status::ready)
+        round_.move(ticket, {Status::waiting, ticket.role,
+                             fmt::format("its blockers make a loop: {} -> {}", ticket.id, fmt::join(loop, " -> "))});
+    }
+    ticket::edit(project_, mirror_.ticket, change);
+    mirror_.blockers = ids;
+  }
+
+  /// A quotation of one of Billhook's comments may repeat its mark, so only the first with a mark is Billhook's.
+  void copy_comments(const Vetting& vetting) {
+    std::set<std::string> marks;
+    for (const auto& comment : vetting.detail.comments) {
+      if (!comment.mark.empty() && marks.insert(comment.mark).second) continue;
+      if (!hear(project_, mirror_.ticket, "comment " + comment.id)) continue;
+      const bool trusted = vetting.by_approvers.contains(comment.id);
+      const ticket::Note note{.kind = trusted ? "note" : "unvetted",
+                              .author = cleaned(name_of(comment.by), 200),
+                              .text = cleaned(comment.body, ticket::max_note_bytes / 2),
+                              .source = trusted ? "person" : "outsider"};
+      const auto ticket = load();
+      const bool in_reply =
+          trusted && mirror_.approved && ticket.rev == mirror_.told_rev && marks.contains(mirror_.mark);
+      if (const auto asked = ticket.result("question");
+          in_reply && asked.is_object() && ticket.status() == Status::waiting && !trim(note.text).empty()) {
+        ticket::answer({project_, {}, {}, ticket}, text_of(asked, "secret").empty() ? note.text : "", note.author);
+        round_.tell("answered", ticket.id, "by " + note.author);
+        continue;
+      }
+      ticket::add_note(project_, ticket.id, note);
+      round_.tell("noted", ticket.id, "a comment by " + note.author);
+      if (trusted && mirror_.approved && is_command(note.text)) obey(ticket, note.author);
+    }
+  }
+
+  void obey(const Ticket& ticket, const std::string& author) {
+    if (ticket.status() != Status::review && ticket.status() != Status::waiting) return;
+    auto halt = Halt(ticket::rejected, fmt::format("{} sent it back; their words are in the notes", author));
+    halt.by = "the tracker";
+    ticket::hand_off(project_, ticket.id, {}, halt, {});
+    round_.tell("returned", ticket.id, halt.message);
+  }
+
+  Round& round_;
+  Project& project_;
+  const std::string& label_;
+  const Issue& issue_;
+  Mirrored mirror_;
+  bool is_new_ = false;
+};
+
+}  // namespace billhook::tracker

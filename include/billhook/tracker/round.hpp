@@ -1,0 +1,67 @@
+#pragma once
+#include <billhook/land/intent.hpp>
+#include <billhook/store/lease.hpp>
+#include <billhook/sys/secrets.hpp>
+#include <billhook/ticket/job.hpp>
+#include <billhook/ticket/tickets.hpp>
+
+namespace billhook::tracker {
+
+/// Text from a service as the store can hold it.
+inline std::string cleaned(std::string_view text, std::size_t bytes) {
+  auto clean = valid_utf8(clip(text, bytes));
+  std::erase_if(clean, [](char c) { return c == '\r' || c == '\0'; });
+  return clean;
+}
+
+/// Ends whatever is working on the ticket, and moves it. Its worktree and branch stay. Call in a transaction.
+inline void overrule(Project& project, const Ticket& ticket, const ticket::Move& to) {
+  land::halt_if_landing(project, ticket.id);
+  if (ticket.claim) ticket::release(project, ticket.id, ticket.claim->token, "revoked");
+  ticket::store_result(project, ticket.id, "halt", nullptr);
+  ticket::move(project, ticket, to);
+}
+
+/// One sync: its hold on the store, and its report. A dry run makes each change, reports it, and takes it back.
+class Round {
+ public:
+  Round(Project& synced, bool dry, std::function<void(const Json&)> report)
+      : project(synced), dry_run(dry), lease(synced, "sync"), report_(std::move(report)) {}
+
+  Project& project;
+  const bool dry_run;
+  store::Lease lease;
+
+  /// A transaction that only the lease's holder can commit.
+  void change(const std::function<void()>& work) {
+    struct Rehearsed : std::exception {};
+    try {
+      project.transact([&] {
+        pending_.clear();
+        lease.keep();
+        work();
+        if (dry_run) throw Rehearsed{};
+      });
+    } catch (const Rehearsed&) {  // NOLINT(bugprone-empty-catch): it has served to roll back.
+    }
+    for (const auto& record : std::exchange(pending_, {})) report_(record);
+  }
+
+  /// Within a change, it is reported once that has been made.
+  void tell(std::string_view action, const TicketId& id, const std::string& message) {
+    Json record{{"action", action}, {"id", id}, {"message", sys::masked(message)}, {"dry_run", dry_run}};
+    project.db.in_transaction() ? pending_.push_back(std::move(record)) : report_(record);
+  }
+
+  /// `overrule`, reported. The keeper of a running agent finds the claim gone at its next tick.
+  void move(const Ticket& ticket, const ticket::Move& to) {
+    overrule(project, ticket, to);
+    tell(to_string(to.status), ticket.id, to.reason.empty() ? ticket.title : to.reason);
+  }
+
+ private:
+  std::function<void(const Json&)> report_;
+  std::vector<Json> pending_;
+};
+
+}  // namespace billhook::tracker

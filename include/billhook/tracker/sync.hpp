@@ -1,0 +1,166 @@
+#pragma once
+// ticket-sync: pull requests first, so that a merge is known before the issue that it closed; then issues; then the
+// outbox.
+#include <billhook/tracker/follow.hpp>
+#include <billhook/tracker/intake.hpp>
+#include <billhook/tracker/outbox.hpp>
+
+namespace billhook::tracker {
+
+struct SyncOptions {
+  bool dry_run = false;
+  bool if_due = false;
+  bool full = false;
+  bool send = false;
+  bool moved = false;
+  bool forget = false;
+  std::vector<TicketId> only;
+
+  bool is_partial() const { return send || !only.empty(); }
+};
+
+class Sync {
+ public:
+  Sync(Project& project, SyncOptions options, std::function<void(const Json&)> report)
+      : project_(project),
+        settings_(project.config.tracker),
+        options_(std::move(options)),
+        round_(project, options_.dry_run, std::move(report)),
+        outbox_(round_) {}
+
+  /// Says what went wrong, stores that for others to show, and returns the exit status.
+  int run() {
+    if (options_.forget) return forget();
+    if (!has_anything_to_sync(project_)) {
+      sys::progress("there is nothing to sync; add [tracker] to billhook.toml");
+      return exit_ok;
+    }
+    if (!options_.dry_run && !round_.lease.take(options_.if_due ? 0min : 10min)) {
+      if (!options_.if_due) sys::say("another sync is still under way; try again later");
+      return options_.if_due ? exit_ok : exit_halted;
+    }
+    state_ = SyncState::load(project_);
+    if (options_.if_due && !options_.is_partial() && !state_.is_due(settings_.interval)) return exit_ok;
+    if (state_.is_limited()) {
+      sys::say(fmt::format("the rate limit lasts until {}: {}", local_string(state_.retry_at.value_or(Time())),
+                           state_.error));
+      return exit_halted;
+    }
+
+    const auto began = now();
+    exchange();
+    round_.change([&] { note_outcome(began); });
+    if (!fault_) return exit_ok;
+    sys::say(fault_->message);
+    return is_misconfigured(fault_->cause) ? exit_trouble : exit_halted;
+  }
+
+ private:
+  /// The forge and the tracker may be two services, and one of them down.
+  void exchange() {
+    const auto origin = origin_of(project_);
+    const auto keep = [&] { round_.lease.keep(); };
+    if (!options_.is_partial() && project_.db.one<bool>("SELECT 1 FROM pulls WHERE state != 'settled' LIMIT 1")) {
+      attempt([&] {
+        Plugin forge(project_, pulls_at(project_.config, origin), keep);
+        Follower(round_, forge).run(!options_.if_due);
+      });
+    }
+    if (!settings_.enabled) return;
+    attempt([&] {
+      Plugin tracker(project_, issues_at(project_.config, origin), keep);
+      tracker.connect();
+      if (state_.source == tracker.at.name()) outbox_.fill();
+      require_same_source(tracker);
+      if (!options_.send) take_in(tracker);
+      outbox_.fill();
+      outbox_.drain(tracker);
+    });
+  }
+
+  void attempt(const std::function<void()>& work) {
+    std::optional<Fault> fault;
+    try {
+      work();
+    } catch (const Fault& thrown) {
+      fault = thrown;
+    } catch (const sys::BrokenPipe&) {
+      throw;
+    } catch (const Trouble& error) {
+      fault = {Cause::url, error.what()};
+    }
+    if (fault && (!fault_ || fault->retry_at)) fault_ = fault;
+  }
+
+  /// Issue 7 of one project must never be taken for issue 7 of another.
+  void require_same_source(Plugin& tracker) {
+    if (state_.source == tracker.at.name()) return;
+    verify(tracker);
+    if (!options_.moved && !state_.source.empty() && project_.db.one<bool>("SELECT 1 FROM issues LIMIT 1")) {
+      fail("the mirror is of {}, not {}; run ticket-sync --moved if that is its new name, or else ticket-sync --forget",
+           state_.source, tracker.at.name());
+    }
+    state_ = {.source = tracker.at.name()};
+    round_.change([&] { state_.save(project_); });
+  }
+
+  void verify(Plugin& tracker) {
+    if (!std::exchange(verified_, true)) tracker.ask(Verify{});
+  }
+
+  void take_in(Plugin& tracker) {
+    const auto settings =
+        digest(fmt::format("{} {} {}", tracker.at.url, tracker.at.label, fmt::join(tracker.at.approvers, " ")));
+    Intake intake(round_, tracker, settings);
+    for (const auto& id : options_.only) {
+      const auto issue = issue_of(project_, id);
+      if (!options_.if_due || (issue && issue->read_here + settings_.interval <= now()))
+        intake.reread(issue.value_or(Mirrored{}).id);
+    }
+    if (options_.is_partial()) return;
+
+    const bool full = options_.full || !state_.since || state_.settings != settings ||
+                      state_.listed_in_full <= now() - settings_.full_interval;
+    if (full || !state_.error.empty()) verify(tracker);
+    // What a listing that was cut short has read stays read, so that one gets to its end under any rate limit.
+    intake.list(state_, full, options_.full ? now() : full ? now() - settings_.full_interval / 2 : Time());
+    state_.settings = settings;
+  }
+
+  void note_outcome(Time began) {
+    if (options_.is_partial() && !fault_) return;
+    if (fault_ && state_.error.empty()) project_.log("sync-failed", {}, {{"message", fault_->message}});
+    state_.tried = began;
+    state_.error = fault_ ? fault_->message : "";
+    state_.retry_at = fault_ ? fault_->retry_at : std::nullopt;
+    // What has never answered is more likely a wrong address than down.
+    state_.misconfigured = fault_ && (is_misconfigured(fault_->cause) ||
+                                      (state_.source.empty() && settings_.enabled && !fault_->retry_at));
+    if (!fault_) state_.synced = began;
+    state_.save(project_);
+  }
+
+  int forget() {
+    if (!options_.dry_run && !round_.lease.take(10min)) fail("another sync is still under way; try again later");
+    round_.change([&] {
+      for (const auto& id : project_.db.column<TicketId>("SELECT ticket FROM issues UNION SELECT ticket FROM pulls")) {
+        for (const char* key : {"issue", "pr"}) ticket::store_result(project_, id, key, nullptr);
+        round_.tell("forgot", id, "it is a ticket like any other now");
+      }
+      for (const char* table : {"issues", "pulls", "outbox"}) project_.db.run(fmt::format("DELETE FROM {}", table));
+      SyncState{}.save(project_);
+    });
+    return exit_ok;
+  }
+
+  Project& project_;
+  const config::Tracker& settings_;
+  SyncOptions options_;
+  Round round_;
+  Outbox outbox_;
+  SyncState state_;
+  std::optional<Fault> fault_;
+  bool verified_ = false;
+};
+
+}  // namespace billhook::tracker
