@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 option(BILLHOOK_TESTS "Build the unit tests" OFF)
+option(BILLHOOK_PAGE "Build the page of billhook web, with libraries from npm" ON)
 option(BILLHOOK_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -26,6 +27,7 @@ find_path(FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_library(GIT2_LIBRARY git2 REQUIRED)
 find_package(CURL REQUIRED)
+find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)
 
 # The costly bodies, compiled once. fmt and toml++ are compiled in too: their shared libraries would load libstdc++,
 # which costs more than a whole command.
@@ -63,6 +65,16 @@ foreach(name billhook billhook-mcp)
   target_compile_definitions(${name} PRIVATE BILLHOOK_COMMANDS="${command_names}")
 endforeach()
 
+target_link_libraries(billhook-web PRIVATE ${MICROHTTPD_LIBRARY})
+if(BILLHOOK_PAGE)
+  file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS share/web/*)
+  set(page ${PROJECT_BINARY_DIR}/share/billhook-web)
+  add_custom_command(OUTPUT ${page}/index.html DEPENDS ${page_sources} COMMENT "Bundling the page" VERBATIM
+                     COMMAND ${PROJECT_SOURCE_DIR}/share/web/bundle ${PROJECT_BINARY_DIR}/web ${page})
+  add_custom_target(page ALL DEPENDS ${page}/index.html)
+  install(DIRECTORY ${page} DESTINATION share)
+endif()
+
 # Loading SQLite is a fifth of the time of ticket-poll, which scripts call in loops.
 find_library(SQLITE_ARCHIVE libsqlite3.a)
 if(SQLITE_ARCHIVE)
@@ -73,7 +85,7 @@ endif()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share ${PROJECT_BINARY_DIR}/share/billhook SYMBOLIC)
 install(DIRECTORY share/ DESTINATION share/billhook USE_SOURCE_PERMISSIONS
-        REGEX "/share/(cmake|demo|setup)$" EXCLUDE)
+        REGEX "/share/(cmake|demo|setup|web)$" EXCLUDE)
 
 foreach(section 1 5 7)
   file(GLOB pages CONFIGURE_DEPENDS man/*.${section})

@@ -15,8 +15,8 @@ int serve(Call& /*call*/) {
   const bool in_run = std::getenv("BILLHOOK_TOOLS") != nullptr;
   auto commands = split(in_run ? sys::env("BILLHOOK_TOOLS") : BILLHOOK_COMMANDS, ' ');
   // These need a terminal, or are nothing but a way to run a program.
-  for (const char* name : {"agent-attach", "billhook-mcp", "billhook-schedule", "budget-run", "job-each", "slot-run",
-                           "wt-exec", "billhook-best-of", "billhook-review"})
+  for (const char* name : {"agent-attach", "billhook-mcp", "billhook-schedule", "billhook-web", "budget-run",
+                           "job-each", "slot-run", "wt-exec", "billhook-best-of", "billhook-review"})
     std::erase(commands, name);
   mcp::Server(commands, in_run).serve();
   return exit_ok;

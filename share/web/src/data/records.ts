@@ -1,0 +1,191 @@
+// What the commands print, as far as the page reads it. billhook-record(5) has the rest.
+
+export type TicketId = string;
+export type RunId = string;
+export type Sha = string;
+export type Dollars = number;
+/** RFC 3339. */
+export type Time = string;
+
+export type Status =
+  "ready" | "active" | "review" | "waiting" | "failed" | "held" | "draft" | "blocked" | "deferred" | "done" | "dropped";
+
+export interface Halt {
+  by: string;
+  code: string;
+  kind: "skip" | "later" | "again" | "person";
+  message: string;
+  settled?: boolean;
+}
+
+export interface Finding {
+  check: string;
+  file: string | null;
+  line: number | null;
+  message: string;
+}
+
+export interface Question {
+  text: string;
+  choices: string[];
+  secret: string;
+}
+
+export interface Ticket {
+  id: TicketId;
+  rev: number;
+  title: string;
+  body: string;
+  status: Status;
+  role: string;
+  priority: number;
+  labels: string[];
+  after: TicketId[];
+  attempts: number;
+  reason?: string;
+  next?: string;
+  usd?: Dollars;
+  spent?: Dollars;
+  use?: { agent?: string };
+  question?: Question;
+  wt?: { branch: string; base: string };
+  agent?: { name: string; model: string | null; summary: string | null };
+  commit?: { sha: Sha };
+  gate?: { passed: boolean | null; failed?: string; tests?: string[]; flaky?: string[] };
+  guard?: { passed: boolean; approved: boolean; findings: Finding[] };
+  patch?: { files: number; added: number; removed: number };
+  approval?: { sha: Sha; by: string };
+  land?: { base: string; sha: Sha };
+  handoff?: { to: string | null };
+  halt?: Halt;
+}
+
+export interface Note {
+  kind: string;
+  author: string;
+  text: string;
+  at: Time;
+  attachment?: string;
+}
+
+export interface Run {
+  run: RunId;
+  role: string;
+  agent: string;
+  model: string | null;
+  started: Time;
+  ended: Time | null;
+  outcome: string | null;
+  cap: Dollars;
+  usd: Dollars;
+}
+
+export interface ListedRun extends Run {
+  id: TicketId | null;
+  title: string | null;
+  last: string | null;
+}
+
+export interface LogEvent {
+  seq: number;
+  at: Time;
+  event: string;
+  [detail: string]: unknown;
+}
+
+export interface Diff {
+  sha: Sha;
+  text: string;
+  cut: boolean;
+}
+
+export interface WholeTicket extends Ticket {
+  spent: Dollars;
+  cap: Dollars;
+  updated: Time;
+  notes: Note[];
+  runs: Run[];
+  history: LogEvent[];
+  last_halt?: Halt;
+  diff?: Diff | null;
+  gate_log?: { path: string; text: string; cut: boolean } | null;
+}
+
+export interface TranscriptEvent {
+  offset: number;
+  type: string;
+  text?: string;
+  name?: string;
+  model?: string | null;
+  verdict?: string;
+  message?: string | null;
+}
+
+export interface Limit {
+  limit: string;
+  table: string;
+  cap: Dollars;
+  used: Dollars;
+}
+
+export interface Need {
+  id: TicketId;
+  title: string;
+  status: Status;
+  reason: string | null;
+}
+
+export interface Overview {
+  repo: string;
+  needs: Need[];
+  running: { id: TicketId; title: string; role: string; live: boolean }[];
+  paused: { scope: string; until: Time | null; reason: string | null }[];
+  idle: string | null;
+  counts: Partial<Record<Status, number>>;
+  limits: Limit[];
+  usd: Dollars;
+}
+
+export interface Spend {
+  usd: Dollars;
+  estimated: Dollars;
+  runs: number;
+  landed: number;
+  usd_per_landed: Dollars | null;
+  hour?: Time;
+  day?: string;
+  agent?: string | null;
+  model?: string | null;
+  ticket?: TicketId | null;
+}
+
+/** The records of each command that only reads. */
+export interface Prints {
+  "billhook-status": Overview;
+  "billhook-log": LogEvent;
+  "ticket-list": Ticket;
+  "ticket-show": WholeTicket;
+  "agent-list": ListedRun;
+  "agent-tail": TranscriptEvent;
+  "budget-report": Spend;
+}
+
+export type Change =
+  | "ticket-add"
+  | "ticket-set"
+  | "ticket-note"
+  | "ticket-answer"
+  | "handoff"
+  | "wt-land"
+  | "wt-drop"
+  | "agent-say"
+  | "agent-stop"
+  | "billhook-pause"
+  | "billhook-resume";
+
+/** The statuses in which the next move is a person's. */
+export const personsMove: Status[] = ["waiting", "failed", "review", "held", "draft"];
+
+export function countOf(overview: Overview, statuses: Status[]): number {
+  return statuses.reduce((sum, status) => sum + (overview.counts[status] ?? 0), 0);
+}

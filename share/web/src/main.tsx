@@ -1,0 +1,6 @@
+import { render } from "preact";
+import { App } from "./app";
+import { followEvents } from "./data/live";
+
+followEvents();
+render(<App />, document.body);

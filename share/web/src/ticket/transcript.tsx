@@ -1,0 +1,158 @@
+// What an agent said and did, live or afterwards, and a way to steer it.
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { change } from "../data/api";
+import type { Run, TranscriptEvent, WholeTicket } from "../data/records";
+import { go, ticketLink } from "../route";
+import { counted, dollars, when } from "../text";
+import { Field, Form } from "../ui/form";
+import { Markdown } from "../ui/markdown";
+import { Empty, Problem } from "../ui/parts";
+import { useLogWindow } from "./log";
+
+/** The start of a long text, and the rest on request. */
+function Folded({ text, lines }: { text: string; lines: number }) {
+  const [open, setOpen] = useState(false);
+  const all = text.trimEnd().split("\n");
+  const start = all.slice(0, lines).join("\n").slice(0, 600);
+  const folded = !open && start.length < text.trimEnd().length;
+  return (
+    <div>
+      <pre>{folded ? start : text.trimEnd()}</pre>
+      {folded && (
+        <button type="button" class="link" onClick={() => setOpen(true)}>
+          {all.length > lines ? counted(all.length - lines, "more line") : "The rest"}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function Entry({ event }: { event: TranscriptEvent }) {
+  const { type, text = "" } = event;
+  return useMemo(() => {
+    switch (type) {
+      case "text":
+        return <Markdown text={text} />;
+      case "said":
+        return (
+          <div class="said">
+            <strong>You</strong> <Markdown text={text} />
+          </div>
+        );
+      case "prompt":
+        return (
+          <details>
+            <summary>The prompt</summary>
+            <pre>{text}</pre>
+          </details>
+        );
+      case "tool":
+        return (
+          <div class="tool">
+            <span class="label">{event.name}</span> <Folded text={text} lines={3} />
+          </div>
+        );
+      case "output":
+        return (
+          <div class="output">
+            <Folded text={text} lines={5} />
+          </div>
+        );
+      case "warning":
+        return <p class="mark warn">{text}</p>;
+      case "result":
+        return (
+          <p class={`mark ${event.verdict === "ok" ? "good" : "bad"}`}>
+            Ended: {event.verdict}
+            {event.message && `, ${event.message}`}
+          </p>
+        );
+      default:
+        return null;
+    }
+  }, [event.offset]);
+}
+
+function Log({ run }: { run: Run }) {
+  const { events, error, earlier, later } = useLogWindow(run);
+  const box = useRef<HTMLElement>(null);
+  const atEnd = useRef(true);
+  useLayoutEffect(() => {
+    if (atEnd.current) box.current?.scrollTo(0, box.current.scrollHeight);
+  }, [events]);
+  const scrolled = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) => {
+    atEnd.current = scrollHeight - scrollTop - clientHeight < 40;
+  };
+  const turn = (page: () => void, toEnd: boolean) => () => {
+    atEnd.current = toEnd;
+    if (!toEnd) box.current?.scrollTo(0, 0);
+    page();
+  };
+  return (
+    <section
+      class="scroller transcript"
+      aria-label="Transcript"
+      tabIndex={0}
+      ref={box}
+      onScroll={(event) => scrolled(event.currentTarget)}
+    >
+      <Problem error={error} />
+      {earlier && (
+        <button type="button" onClick={turn(earlier, true)}>
+          Earlier
+        </button>
+      )}
+      {events?.map((event) => (
+        <Entry key={event.offset} event={event} />
+      ))}
+      {later && (
+        <button type="button" onClick={turn(later, false)}>
+          Later
+        </button>
+      )}
+    </section>
+  );
+}
+
+export function Transcript({ ticket: { id, runs, status }, chosen }: { ticket: WholeTicket; chosen?: string }) {
+  const run = runs.find((each) => each.run === chosen) ?? runs.at(-1);
+  if (!run)
+    return (
+      <Empty icon="comment" title="No run yet">
+        <code>billhook run {id}</code> starts one.
+      </Empty>
+    );
+  return (
+    <>
+      <div class="card">
+        <div class="facts card-head">
+          <select
+            aria-label="Run"
+            value={run.run}
+            onChange={(event) => go(ticketLink(id, "transcript", event.currentTarget.value))}
+          >
+            {runs.map((each) => (
+              <option key={each.run} value={each.run}>
+                Run {each.run} · {each.role} · {when(each.started)}
+              </option>
+            ))}
+          </select>
+          {run.ended ? <span>{run.outcome}</span> : <span class="badge busy">Live</span>}
+          <span>{[run.agent, run.model].filter(Boolean).join(" · ")}</span>
+          <span>
+            {dollars(run.usd)} of {dollars(run.cap)}
+          </span>
+        </div>
+        <Log key={run.run} run={run} />
+      </div>
+      {status === "active" && (
+        <Form
+          submit="Send"
+          run={(field) => change("agent-say", { id, message: field("message") }).then(() => "Sent to the agent.")}
+        >
+          <Field label="Steer the agent" name="message" hint="It hears this now, or when it next runs" required />
+        </Form>
+      )}
+    </>
+  );
+}

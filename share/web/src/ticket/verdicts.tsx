@@ -1,0 +1,121 @@
+// Landing, approving and sending back. Each holds only for the commit that was shown.
+import { type Arguments, change } from "../data/api";
+import type { Cell } from "../data/cell";
+import type { Change, Sha, WholeTicket } from "../data/records";
+import { type Comment, placeOf, reasonFrom } from "../diff/comments";
+import { short } from "../text";
+import { openForm } from "../ui/dialog";
+import { Field } from "../ui/form";
+
+export interface Review {
+  ticket: WholeTicket;
+  sha: Sha;
+  comments: Cell<Comment[]>;
+  /** Called when the ticket no longer needs the reader. */
+  settled: () => void;
+  refused: () => void;
+}
+
+async function verdict({ ticket, sha, refused }: Review, command: Change, args: Arguments) {
+  try {
+    return await change(command, { id: ticket.id, expect: sha, ...args });
+  } catch (error) {
+    refused();
+    throw error;
+  }
+}
+
+export function land(review: Review): void {
+  const { id, wt, gate } = review.ticket;
+  openForm(`Land #${id}`, {
+    submit: "Land",
+    busy: "Testing and landing…",
+    run: async (field) => {
+      const landed = await verdict(review, "wt-land", { "no-gate": field("no-gate") !== "" });
+      const kept = await change("wt-drop", { id }).then(
+        () => "",
+        (error: Error) => ` Its worktree is kept: ${error.message}`,
+      );
+      review.comments.set([]);
+      review.settled();
+      return `Landed #${id} on ${landed?.land?.base}.${kept}`;
+    },
+    children: (
+      <>
+        <p>
+          Commit <code>{short(review.sha)}</code> is rebased on <code>{wt?.base ?? "its base"}</code>, and lands if it
+          passes the guard and the gate there.
+        </p>
+        {review.comments.value.length > 0 && (
+          <p>
+            <strong>Your comments on its lines are discarded.</strong>
+          </p>
+        )}
+        {typeof gate?.passed !== "boolean" && (
+          <label class="check">
+            <input type="checkbox" name="no-gate" /> Land even if there is no gate
+          </label>
+        )}
+      </>
+    ),
+  });
+}
+
+export function approve(review: Review): void {
+  const { id, status } = review.ticket;
+  const to = status === "review" ? "land" : undefined;
+  openForm(`Approve #${id}`, {
+    submit: "Approve",
+    run: async () => {
+      const went = (await verdict(review, "handoff", { approve: true, to }))?.handoff?.to;
+      if (went !== "review") review.settled();
+      return `Approved #${id}; it goes to ${went}.`;
+    },
+    children: (
+      <p>
+        Commit <code>{short(review.sha)}</code> passes the guard, and{" "}
+        {to ? (
+          <>
+            lands with the next <code>billhook run</code>
+          </>
+        ) : (
+          "goes on"
+        )}
+        . A new commit ends the approval.
+      </p>
+    ),
+  });
+}
+
+export function sendBack(review: Review): void {
+  const { id } = review.ticket;
+  const comments = review.comments.value;
+  openForm(`Send #${id} back`, {
+    submit: "Send back",
+    run: async (field) => {
+      const sent = await verdict(review, "handoff", { reject: reasonFrom(field("reason"), comments) });
+      review.comments.set([]);
+      if (sent?.status === "failed") return `#${id} is out of attempts. Try again gives it another, with your reason.`;
+      review.settled();
+      return `Sent #${id} back.`;
+    },
+    children: (
+      <>
+        <Field
+          label="Reason"
+          name="reason"
+          hint="What the agent should do differently"
+          rows={4}
+          required={comments.length === 0}
+        />
+        <ul class="comment-list">
+          {comments.map((comment) => (
+            <li key={comment.sha + placeOf(comment)}>
+              <code>{placeOf(comment)}</code> {comment.text}
+            </li>
+          ))}
+        </ul>
+      </>
+    ),
+  });
+}
