@@ -56,6 +56,7 @@ export interface Ticket {
   patch?: { files: number; added: number; removed: number };
   approval?: { sha: Sha; by: string };
   land?: { base: string; sha: Sha };
+  pr?: { url: string; state: string };
   handoff?: { to: string | null };
   halt?: Halt;
 }
@@ -185,6 +186,11 @@ export type Change =
 
 /** The statuses in which the next move is a person's. */
 export const personsMove: Status[] = ["waiting", "failed", "review", "held", "draft"];
+
+/** Whether the guard has findings that no approval of this commit has lifted. */
+export function isGuarded({ guard, approval }: Ticket, sha?: Sha): boolean {
+  return guard?.passed === false && (!approval || approval.sha !== sha);
+}
 
 export function countOf(overview: Overview, statuses: Status[]): number {
   return statuses.reduce((sum, status) => sum + (overview.counts[status] ?? 0), 0);

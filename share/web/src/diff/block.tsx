@@ -58,7 +58,7 @@ export function Lines({ block, path, reading }: { block: Block; path: string; re
 
   const half = (line: Line | undefined, numbers: (number | undefined)[]) => {
     if (!line) return <div class="line absent" />;
-    const gutter = numbers.map((number, i) => <span key={i}>{number}</span>);
+    const gutter = numbers.map((number, i) => <span key={i} data-number={number} />);
     const open = (button: HTMLElement) => {
       opener.current = button;
       setEditing(line);

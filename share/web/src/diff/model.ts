@@ -55,6 +55,9 @@ function pairsOf(hunk: StructuredPatchHunk): Pair[] {
   return pairs;
 }
 
+/** As git spells it: an empty range is named for the line before it. */
+const range = (start: number, lines: number): string => `${lines > 0 ? start : start - 1},${lines}`;
+
 function fileOf(patch: StructuredPatch): File {
   const name = (full?: string) => visible(full?.slice(2) ?? "").replaceAll("\n", "␊");
   const mode =
@@ -63,7 +66,7 @@ function fileOf(patch: StructuredPatch): File {
       : patch.oldMode && patch.newMode && `mode ${patch.newMode}`;
   const blocks = patch.hunks.flatMap((hunk) => {
     const pairs = pairsOf(hunk);
-    const heading = `@@ −${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`;
+    const heading = `@@ −${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`;
     return Array.from({ length: Math.ceil(pairs.length / pairsInBlock) }, (_, i) => ({
       heading: i === 0 ? heading : undefined,
       pairs: pairs.slice(i * pairsInBlock, (i + 1) * pairsInBlock),

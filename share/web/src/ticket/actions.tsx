@@ -1,7 +1,7 @@
 // The buttons that fit a ticket's status.
 import { type Arguments, change } from "../data/api";
 import { useCell } from "../data/cell";
-import type { WholeTicket } from "../data/records";
+import { isGuarded, type WholeTicket } from "../data/records";
 import { openForm } from "../ui/dialog";
 import { act } from "../ui/toast";
 import { editTicket } from "./editor";
@@ -28,14 +28,16 @@ function drop({ id }: WholeTicket): void {
 
 function Verdicts({ review }: { review: Review }) {
   const comments = useCell(review.comments).length;
-  const { status, guard } = review.ticket;
-  const guarded = guard?.passed === false;
+  const { status, last_halt: halt } = review.ticket;
+  const guarded = isGuarded(review.ticket, review.sha);
+  // A handoff would settle any other halt, and so send the ticket elsewhere.
+  const approvable = guarded || (status === "review" && !halt);
   return (
     <>
       <button type="button" aria-keyshortcuts="r" onClick={() => sendBack(review)}>
         Send back {comments > 0 && <span class="count">{comments}</span>}
       </button>
-      {(guarded || status === "review") && (
+      {approvable && (
         <button type="button" class={guarded ? "primary" : ""} aria-keyshortcuts="a" onClick={() => approve(review)}>
           Approve
         </button>
@@ -65,7 +67,7 @@ export function Actions({ ticket, review }: { ticket: WholeTicket; review?: Revi
       {name}
     </button>
   );
-  const stuck = status === "waiting" && !ticket.question && ticket.guard?.passed !== false;
+  const stuck = status === "waiting" && !ticket.question && !isGuarded(ticket, review?.sha);
   if (status === "done") return null;
   return (
     <div class="buttons">

@@ -22,7 +22,7 @@ function telling(event: LogEvent): [Tone, string] | undefined {
     case "landed":
       return ["good", `Landed on ${event.base} as ${short(`${event.sha}`)}`];
     case "stage":
-      return event.by === "gate-run" ? ["good", "gate-run let it through"] : undefined;
+      return event.by === "gate-run" ? ["good", "Went through the gate"] : undefined;
     case "changed":
       return ["plain", event.by ? `Changed by ${event.by}` : "Changed"];
     case "note":
@@ -53,7 +53,11 @@ function NoteEntry({ note }: { note: Note }) {
       <p class="aside">
         <strong>{note.author}</strong> {noteVerbs[note.kind] ?? `added this ${note.kind}`}
       </p>
-      {note.kind === "evidence" ? <pre>{note.text}</pre> : <Markdown text={note.text} />}
+      {note.kind === "evidence" ? (
+        <pre>{note.text.replace(`${note.author} (rejected): `, "")}</pre>
+      ) : (
+        <Markdown text={note.text} />
+      )}
       {note.attachment && (
         <p>
           Attached: <code>{note.attachment}</code>
@@ -63,10 +67,15 @@ function NoteEntry({ note }: { note: Note }) {
   );
 }
 
-/** Each note takes the place of its event. Notes that are older than the events come first. */
+/** A note takes the place of its event. Evidence has none, and follows its handoff. Older notes come first. */
 function entriesOf({ notes, history }: WholeTicket): (Note | LogEvent)[] {
   const left = [...notes];
-  const entries = history.toReversed().map((event) => (event.event === "note" ? (left.pop() ?? event) : event));
+  const entries = history.toReversed().flatMap((event) => {
+    const last = left.at(-1);
+    if (!last) return [event];
+    if (last.kind !== "evidence") return event.event === "note" ? left.splice(-1) : [event];
+    return event.event === "handoff" && event.code && event.at <= last.at ? [...left.splice(-1), event] : [event];
+  });
   return [...left, ...entries.reverse()];
 }
 

@@ -1,6 +1,6 @@
 // What a ticket asks of a person: an answer, a look at the guard's findings, or a way past a halt.
 import { change } from "../data/api";
-import type { Finding, Question, TicketId, WholeTicket } from "../data/records";
+import { type Finding, isGuarded, type Question, type Sha, type TicketId, type WholeTicket } from "../data/records";
 import { capital } from "../text";
 import { Field, Form } from "../ui/form";
 import { Markdown } from "../ui/markdown";
@@ -51,19 +51,15 @@ function Findings({ findings, approved }: { findings: Finding[]; approved: boole
   );
 }
 
-export function Needs({ ticket }: { ticket: WholeTicket }) {
+export function Needs({ ticket, sha }: { ticket: WholeTicket; sha?: Sha }) {
   const { id, status, question, guard, reason, last_halt: halt } = ticket;
   if (status === "waiting" && question) return <Asked id={id} question={question} />;
-  const explained = guard?.passed === false && (halt ? halt.code === "guard" : status === "waiting");
+  const guarded = isGuarded(ticket, sha ?? ticket.commit?.sha);
+  const explained = guarded && (halt ? halt.code === "guard" : status === "waiting");
   const why = status === "active" || explained ? undefined : (halt?.message ?? reason);
   return (
     <>
-      {guard && guard.findings.length > 0 && (
-        <Findings
-          findings={guard.findings}
-          approved={guard.approved || (!!ticket.approval && ticket.approval.sha === ticket.commit?.sha)}
-        />
-      )}
+      {guard && guard.findings.length > 0 && <Findings findings={guard.findings} approved={!guarded} />}
       {why && (
         <Notice tone={status === "failed" || halt?.kind === "again" ? "bad" : "warn"}>
           <div class="spread">

@@ -56,7 +56,7 @@ function Steps({ at, queue }: { at: number; queue: TicketId[] }) {
 }
 
 function Facts({ ticket }: { ticket: WholeTicket }) {
-  const { runs, attempts, approval, land } = ticket;
+  const { runs, attempts, approval, land, pr } = ticket;
   const last = runs.at(-1);
   return (
     <p class="facts">
@@ -77,6 +77,11 @@ function Facts({ ticket }: { ticket: WholeTicket }) {
       </span>
       <span>{[ticket.role, last?.agent, last?.model].filter(Boolean).join(" · ")}</span>
       {attempts > 0 && <span>{counted(attempts, "attempt")} fell short</span>}
+      {pr && /^https?:\/\//.test(pr.url) && (
+        <a href={pr.url} target="_blank" rel="noreferrer">
+          pull request, {pr.state}
+        </a>
+      )}
       {ticket.after.map((id) => (
         <a key={id} href={ticketLink(id)}>
           after #{id}
@@ -86,6 +91,16 @@ function Facts({ ticket }: { ticket: WholeTicket }) {
         <Labels ticket={ticket} />
       </span>
     </p>
+  );
+}
+
+/** A long text scrolls, so that it does not push the change out of sight. */
+function Prose({ title, text }: { title: string; text: string }) {
+  return (
+    <section class="card panel prose" aria-label={title} tabIndex={0}>
+      <h2>{title}</h2>
+      <Markdown text={text} />
+    </section>
   );
 }
 
@@ -115,7 +130,7 @@ function Loaded({ ticket, tab, run, overview }: Place & { ticket: WholeTicket })
         </h1>
         <Facts ticket={ticket} />
       </header>
-      <Needs ticket={ticket} />
+      <Needs ticket={ticket} sha={shown.diff?.sha} />
       {shown.catchUp && (
         <Notice tone="warn" alert>
           <div class="spread">
@@ -127,18 +142,8 @@ function Loaded({ ticket, tab, run, overview }: Place & { ticket: WholeTicket })
         </Notice>
       )}
       <div class="pair">
-        {body && (
-          <section class="card panel">
-            <h2>Asked for</h2>
-            <Markdown text={body} />
-          </section>
-        )}
-        {summary && !ticket.question && (
-          <section class="card panel">
-            <h2>The agent’s summary</h2>
-            <Markdown text={summary} />
-          </section>
-        )}
+        {body && <Prose title="Asked for" text={body} />}
+        {summary && !ticket.question && <Prose title="The agent’s summary" text={summary} />}
       </div>
       <nav class="tabs" aria-label="Parts of the ticket">
         {tabs.map((name, i) => (

@@ -15,9 +15,9 @@ interface LaneKind {
 }
 
 const lanes: LaneKind[] = [
-  { title: "Queued", statuses: ["ready", "blocked", "deferred", "draft"], sort: "queue" },
+  { title: "Queued", statuses: ["ready", "blocked", "deferred"], sort: "queue" },
   { title: "Running", statuses: ["active"], sort: "queue" },
-  { title: "Waiting", statuses: ["waiting", "failed", "held"], sort: "updated" },
+  { title: "Waiting", statuses: ["waiting", "failed", "held", "draft"], sort: "updated" },
   { title: "Review", statuses: ["review"], sort: "queue" },
   { title: "Done", statuses: ["done", "dropped"], sort: "updated" },
 ];

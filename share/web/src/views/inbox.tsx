@@ -1,7 +1,7 @@
 // What needs a person, and what is running.
 import { read } from "../data/api";
 import { useLive } from "../data/live";
-import { countOf, type Need, type Overview, personsMove, type Status, type WholeTicket } from "../data/records";
+import { countOf, type Need, type Overview, personsMove, type Status, type Ticket } from "../data/records";
 import { ticketLink } from "../route";
 import { capital, counted, dollars, span } from "../text";
 import { Bar, Empty, GateMark, Heading, Labels, LineCounts, Stat, StatusBadge, toneOf } from "../ui/parts";
@@ -12,8 +12,11 @@ const groups: [title: string, statuses: Status[]][] = [
   ["Set aside", ["held", "draft"]],
 ];
 
-function Item({ need, ticket }: { need: Need; ticket?: WholeTicket }) {
-  const about = ticket?.question?.text ?? need.reason ?? ticket?.agent?.summary?.split("\n")[0];
+/** Without the log's path or the commands that go on, for which the ticket's page has buttons. */
+const cause = (reason: string | null) => reason?.replace(/; (see \/|read the change, then ).*/s, "");
+
+function Item({ need, ticket }: { need: Need; ticket?: Ticket }) {
+  const about = ticket?.question?.text ?? cause(need.reason) ?? ticket?.agent?.summary?.split("\n")[0];
   return (
     <li>
       <a class="item" href={ticketLink(need.id)} data-stop>
@@ -78,8 +81,15 @@ function Running({ running }: { running: Overview["running"] }) {
 }
 
 export function Inbox({ overview }: { overview: Overview }) {
-  const id = overview.needs.map((need) => need.id);
-  const { data: tickets } = useLive(async () => (id.length > 0 ? read("ticket-show", { id }) : []), [id.join()]);
+  const shown = [...Map.groupBy(overview.needs, (need) => need.status)].map(([status, needs]) => ({
+    status,
+    limit: 2 * needs.length,
+  }));
+  const { data: lists } = useLive(
+    () => Promise.all(shown.map((some) => read("ticket-list", { ...some, sort: "queue" }))),
+    [JSON.stringify(shown)],
+  );
+  const tickets = lists?.flat();
   const waiting = countOf(overview, personsMove);
   return (
     <div class="narrow">

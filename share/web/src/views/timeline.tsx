@@ -16,7 +16,7 @@ const stepsInMinutes = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440];
 const legend: [Tone, string][] = [
   ["good", "finished"],
   ["busy", "running"],
-  ["warn", "stopped or asked"],
+  ["warn", "stopped"],
   ["bad", "failed"],
 ];
 

@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# The page of billhook web, in Chromium. Each test sets a scene, and tests/web/ plays the reader.
+# shellcheck disable=SC2016 # Quoted text is for other shells.
+load helper
+load web
+
+@test "a ticket is added, watched, steered, answered, sent back with a line comment, and landed" {
+  config '[gate]' 'run = "grep -q delay retry.py"' '[role.dev]' 'agent = "scripted"'
+  engine scripted 'case $BILLHOOK_RUN in
+      1) event "{type: \"tool\", name: \"Read\", text: \"retry.py\"}"; spend 0.25
+         until grep -qs Hurry "$(printf %s "$request" | jq -r .inbox)"; do [ -d "$TMP" ] || exit; sleep 0.1; done
+         event "{type: \"heard\", n: 1000}"; event "{type: \"text\", text: \"I was told to hurry.\"}"; hold
+         handoff --question "How long a delay?" --choice short --choice long . >/dev/null ;;
+      2) printf "import time\ndelay = 60\n" >retry.py ;;
+      3) printf "import time\ndelay = 2\n" >retry.py ;;
+      *) event "{type: \"text\", text: \"Thinking.\"}"; rm "$TMP/release"; hold ;;
+    esac; spend 0.5; ok'
+  serve
+  browse journey
+}
+
+@test "a verdict on a commit that has changed since it was shown is refused, and the page outlives its server" {
+  config '[gate]' 'run = "true"' '[guard]' 'protect = ["guarded"]'
+  worked 'echo one >a.txt'
+  ticket-add Guarded | wt-cut | agent-run -- touch guarded | wt-commit | patch-guard | handoff >/dev/null || :
+  serve
+  browse changing
+}
+
+@test "markup, script, links and escapes in any text stay text" {
+  export NASTY='<img src=x onerror=alert(1)><script>alert(2)</script>[go](javascript:alert(3)) ![i](http://127.0.0.1/i)'$'\e[31m\u202e'
+  config '[gate]' "run = '''echo \"\$NASTY\"'''" '[role.dev]' 'agent = "scripted"'
+  engine scripted 'echo "$NASTY" >"$(printf "<img src=x onerror=alert(4)>\033[31m.html")"
+    for type in text tool output warning; do event "{type: \"$type\", name: env.NASTY, text: env.NASTY}"; done
+    event "{type: \"usage\", usd: 1, model: env.NASTY}"; event "{type: \"result\", verdict: \"ok\", summary: env.NASTY}"'
+  ticket-add --body "$NASTY" --label '<img src=x>' "$NASTY" | ticket-note -m "$NASTY" | job-each >/dev/null
+  ticket-add --after 1 "$NASTY" >/dev/null
+  ticket-add Asking | handoff --question "$NASTY" --choice "$NASTY" >/dev/null || :
+  serve
+  browse hostile
+}
+
+@test "every view of a night's work is accessible and fits, wide and light or narrow and dark" {
+  "$TOP/tests/web/night"
+  background billhook run 9 >/dev/null
+  disown
+  holding 9
+  serve
+  browse views
+}
+
+@test "a long diff, a long transcript and a long queue are drawn a part at a time, and all can be reached" {
+  worked 'seq -f "line_%g = 1" 20000 >long.py; seq -f "said %g" 450'
+  worked 'seq -f "%0200.0f" 25000 >cut.txt'
+  seq 60 | jq -c '{title: "Queued \(.)"}' | ticket-add >/dev/null
+  serve
+  browse large
+}
