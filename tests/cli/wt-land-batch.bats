@@ -146,3 +146,14 @@ HOOK
     rm "file-$id"
   done
 }
+
+@test "no new work starts while a whole batch waits behind the one that is landing" {
+  worked 'echo a >a'
+  agent 'echo b >b' '[gate]' 'run = "true"'
+  handoff --to land 1
+  seq 63 | jq -c '{title: "Waits", role: "land"}' | ticket-add
+  ticket-add Last
+  run -1 billhook run -j 2
+  assert_equal "$(sql "SELECT ticket FROM events WHERE event = 'landed' OR event = 'claimed' AND ticket = '65'
+    ORDER BY seq" | xargs)" '1 65'
+}

@@ -63,6 +63,8 @@ class Each {
   }
 
  private:
+  static constexpr std::size_t batch_size = 32;  ///< That of share/flows/land.
+
   bool may_start() const { return sys::interrupts() == 0 && now() < until_; }
   bool at_limit() const { return options_.limit && std::ssize(started_) >= *options_.limit; }
   bool has_room() const { return pool_.pipelines() < jobs_; }
@@ -171,13 +173,12 @@ class Each {
 
   /// The tickets that can land together with `first`.
   std::vector<Ticket> waiting_to_land(const TicketId& first) {
-    constexpr std::size_t most = 31;  // With the first, the batch of share/flows/land.
     std::vector<Ticket> found;
     ticket::poll(project_, {.role = "land"}, [&](const Ticket& ticket) {
       if (ticket.id != first && !aside_.holds(ticket.id, ticket.rev, now()) &&
           (!options_.limit || started_.contains(ticket.id)))
         found.push_back(ticket);
-      return found.size() < most;
+      return found.size() + 1 < batch_size;
     });
     return found;
   }
@@ -266,6 +267,7 @@ class Each {
   /// Starts what the --from command offers, and reads no further than that takes.
   void ask_source() {
     idle_reason_.clear();
+    gathered_ = 0;
     auto pipe = sys::make_pipe();
     const auto errors = sys::memory_file();
     const auto pid =
@@ -304,7 +306,9 @@ class Each {
     const bool gathers = batches(item) && std::ranges::any_of(pool_.turns(), [](const auto& turn) {
                            return text_of(turn.record, "role") == "land";
                          });
-    if (gathers || is_running(item.id) || aside_.holds(item.id, number_of(item.record, "rev"), now())) return true;
+    if (is_running(item.id) || aside_.holds(item.id, number_of(item.record, "rev"), now())) return true;
+    // Once it is full, more work would only pile up in worktrees that fall behind the base.
+    if (gathers) return ++gathered_ < batch_size;
     auto why = halt && (halt->kind == Kind::skip || halt->kind == Kind::later) ? halt->message : closed_to(item);
     if (why.empty() && !halt) why = agent_pause(item);
     if (!why.empty()) {
@@ -356,6 +360,7 @@ class Each {
   std::map<TicketId, std::int64_t> progress_at_;
   std::string idle_reason_;
   std::int64_t turns_ended_ = 0;
+  std::size_t gathered_ = 0;  ///< Of what the source has just offered, the tickets that wait for the next batch.
   bool met_red_base_ = false;
   int interrupts_seen_ = 0;
   int status_ = exit_ok;
