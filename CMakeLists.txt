@@ -27,6 +27,7 @@ find_path(FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_library(GIT2_LIBRARY git2 REQUIRED)
 find_package(CURL REQUIRED)
+find_path(LIBPQ_INCLUDE_DIR libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)  # The library is loaded when it is used.
 find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)
 
 # The costly bodies, compiled once. fmt and toml++ are compiled in too: their shared libraries would load libstdc++,
@@ -38,6 +39,7 @@ target_compile_features(library PUBLIC cxx_std_20)
 target_compile_definitions(library PUBLIC BILLHOOK_VERSION="${PROJECT_VERSION}")
 target_include_directories(library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(library SYSTEM PUBLIC $<BUILD_INTERFACE:${FMT_INCLUDE_DIR}> PRIVATE ${TOML_INCLUDE_DIR})
+set_source_files_properties(cmd/lib/postgres.cpp PROPERTIES INCLUDE_DIRECTORIES ${LIBPQ_INCLUDE_DIR})
 target_link_libraries(library PUBLIC nlohmann_json::nlohmann_json range-v3::range-v3 SQLite::SQLite3)
 target_link_options(library INTERFACE LINKER:--gc-sections,--as-needed -static-libstdc++ -static-libgcc)
 target_precompile_headers(library PRIVATE <billhook/core/json.hpp> <chrono> <filesystem> <functional> <set> <variant>)

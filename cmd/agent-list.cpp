@@ -27,8 +27,10 @@ int list(Call& call) {
   };
   call.out.columns = {{"ID", "/id"},           {"RUN", "/run"},    {"AGENT", "/agent"}, {"MODEL", "/model"},
                       {"BILLING", "/billing"}, {"COST", "", cost}, {"FOR", "", age},    {"LAST", "/last"}};
-  const auto runs = since.empty() ? books.ledger().open_runs() : agent::runs_since(project, parse_past_time(since));
-  for (const auto& run : runs) {
+  if (project.db.is_shared()) call.out.columns.insert(call.out.columns.begin() + 2, {"MACHINE", "/machine"});
+  auto runs = since.empty() ? books.ledger().open_runs() : agent::runs_since(project, parse_past_time(since));
+  for (auto& run : runs) {
+    if (!run.ended) run.log = ticket::LocalCopy(project, run.log).path();
     Json line = run;
     line.update({{"id", or_null(run.ticket.text)},
                  {"title", or_null(ticket::find(project, run.ticket).value_or(Ticket{}).title)},

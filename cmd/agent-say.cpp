@@ -25,7 +25,8 @@ Json say(const Job& job) {
   job.project.transact([&] { ticket::add_note(job.project, job.id(), {"say", owner_name(), text}); });
   const auto ticket = ticket::load(job.project, job.id());
   ticket::nudge_keeper(ticket);
-  return {{"live", sys::life(ticket.claim.value_or(Claim{}).keeper) == sys::Life::alive}};
+  const auto keeper = ticket.claim.value_or(Claim{}).keeper;
+  return {{"live", ticket.hold == Hold::live && !keeper.empty() && sys::life(keeper) != sys::Life::dead}};
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <billhook/agent/transcript.hpp>
 #include <billhook/budget/books.hpp>
 #include <billhook/cli/stage.hpp>
 #include <billhook/sys/lock.hpp>
@@ -27,7 +28,11 @@ Json stop(const Job& job) {
   std::vector<RunId> stopped;
   for (const auto& run : books.ledger().open_runs()) {
     if (run.ticket != job.id()) continue;
-    if (!sys::Lock::attempt(run.log, 30s)) fail("run {} has not ended yet; see agent-list", run.id);
+    for (const auto deadline = now() + 30s; agent::is_live(job.project, run);
+         sys::doze(run.machine == job.project.db.machine() ? 20ms : 200ms)) {
+      if (now() > deadline) fail("run {} has not ended yet; see agent-list", run.id);
+      sys::stop_if_interrupted();
+    }
     stopped.push_back(run.id);
   }
   books.settle_dead_runs();

@@ -33,10 +33,15 @@ int tail(Call& call) {
   auto& project = call.project();
   const auto run =
       number ? budget::Ledger(project.db).run({std::to_string(*number)}) : agent::last_run(project, call.ids().front());
-  if (!sys::present(run.log)) fail("the log of run {} has been pruned; keep.logs sets how long they stay", run.id);
-  agent::LogReader log(run.log, last, before);
+  const bool is_here = run.machine == project.db.machine();
+  ticket::LocalCopy copy(project, run.log);
+  for (; !is_here && !sys::present(copy.path()) && agent::is_live(project, run); copy.refresh())
+    project.db.driver().await(5s, -1);
+  if (!sys::present(copy.path())) fail("the log of run {} has been pruned; keep.logs sets how long they stay", run.id);
+  agent::LogReader log(copy.path(), last, before);
   for (;;) {
-    const bool live = follow && !before && sys::Lock::held(run.log);
+    const bool live = follow && !before && agent::is_live(project, run);
+    if (!is_here) copy.refresh();
     log.read([&](const std::string& line, std::int64_t offset) {
       if (!call.json) return call.out.raw(agent::transcript_text(parse_json(line), whole));
       if (!last && !before) return call.out.raw(line + "\n");
@@ -46,7 +51,9 @@ int tail(Call& call) {
       }
     });
     call.out.flush();
-    if (!live || !sys::doze(100ms, {}, STDOUT_FILENO).empty()) return exit_ok;
+    if (!live ||
+        !(is_here ? sys::doze(100ms, {}, STDOUT_FILENO).empty() : project.db.driver().await(5s, STDOUT_FILENO)))
+      return exit_ok;
   }
 }
 

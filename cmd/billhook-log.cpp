@@ -35,7 +35,7 @@ int print(Call& call) {
     call.out.flush();
     if (!events.empty()) {
       seen = number_of(events.back(), "seq");
-    } else if (!follow || !sys::doze(200ms, {}, STDOUT_FILENO).empty()) {
+    } else if (!follow || !project.db.driver().await(1h, STDOUT_FILENO)) {
       return exit_ok;
     }
   }

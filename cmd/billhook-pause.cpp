@@ -1,5 +1,6 @@
 #include <billhook/agent/choose.hpp>
 #include <billhook/cli/command.hpp>
+#include <billhook/job/fleet.hpp>
 
 namespace {
 using namespace billhook;
@@ -7,6 +8,8 @@ using namespace billhook;
 std::string reason;
 std::string until;
 std::string agent_name;
+std::string machine;
+bool wait = false;
 
 const Command command{
     .name = "billhook-pause",
@@ -17,6 +20,8 @@ const Command command{
             {'m', "message", "TEXT", "why, for billhook status to show", &reason},
             {0, "until", "TIME", "resume by itself then", &until},
             {0, "agent", "NAME", "pause this agent instead", &agent_name},
+            {0, "machine", "NAME", "drain this machine instead; . is the one that you are on", &machine},
+            {0, "wait", "", "with --machine: return when its tickets have ended", &wait},
         },
     .in_run = false,
     .examples = {"billhook pause -m 'Release day'", "billhook pause --until 2h land"},
@@ -24,9 +29,13 @@ const Command command{
 
 int stop(Call& call) {
   if (!agent_name.empty()) agent::resolve(call.project().config, agent_name);  // A misspelt name would pause nothing.
-  const ticket::Pause pause{ticket::pause_scope(call.project().config, call.operands, agent_name),
+  if (machine.empty() ? wait : !agent_name.empty() || !call.operands.empty())
+    call.misuse("--wait needs --machine, and that goes with no role or agent");
+  const ticket::Pause pause{machine.empty() ? ticket::pause_scope(call.project().config, call.operands, agent_name)
+                                            : job::drain_scope(call.project(), machine),
                             until.empty() ? std::nullopt : std::optional(parse_time(until)), reason};
   ticket::pause(call.project(), pause);
+  if (wait) job::await_drained(call.project(), pause);
   call.out.prose = [text = pause.text()](const Json&) { return text; };
   call.out.put(pause);
   return exit_ok;

@@ -1,16 +1,21 @@
 #include <billhook/cli/command.hpp>
-#include <billhook/ticket/pause.hpp>
+#include <billhook/job/fleet.hpp>
 
 namespace {
 using namespace billhook;
 
 std::string agent;
+std::string machine;
 
 const Command command{
     .name = "billhook-resume",
     .summary = "lift the pause of one role or agent, or every pause",
     .operands = "[ROLE]",
-    .options = {{0, "agent", "NAME", "this agent's pause", &agent}},
+    .options =
+        {
+            {0, "agent", "NAME", "this agent's pause", &agent},
+            {0, "machine", "NAME", "this machine's; . is the one that you are on", &machine},
+        },
     .in_run = false,
     .examples = {"billhook resume", "billhook resume land"},
 };
@@ -18,8 +23,11 @@ const Command command{
 int resume(Call& call) {
   auto& project = call.project();
   call.out.prose = [](const Json& pause) { return "resumed " + text_of(pause, "scope"); };
-  for (const auto& pause : ticket::resume(project, ticket::pause_scope(project.config, call.operands, agent)))
-    call.out.put(pause);
+  if (!machine.empty() && (!agent.empty() || !call.operands.empty()))
+    call.misuse("--machine goes with no role or agent");
+  const auto scope =
+      machine.empty() ? ticket::pause_scope(project.config, call.operands, agent) : job::drain_scope(project, machine);
+  for (const auto& pause : ticket::resume(project, scope)) call.out.put(pause);
   for (const auto& pause : ticket::pauses(project)) sys::progress("still, " + pause.text());
   return exit_ok;
 }

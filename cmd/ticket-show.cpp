@@ -4,6 +4,7 @@
 #include <billhook/gate/shown.hpp>
 #include <billhook/land/links.hpp>
 #include <billhook/patch/shown.hpp>
+#include <billhook/ticket/files.hpp>
 #include <billhook/ticket/notes.hpp>
 
 namespace {
@@ -59,8 +60,9 @@ int show(Call& call) {
          {"history", ticket::events_after(project, ticket::before_last_events(project, ticket.id, events_shown),
                                           ticket.id, events_shown)}});
     if (const auto halt = ticket.result("halt"); !halt.is_null()) record["last_halt"] = halt;
+    ticket::localise(project, record);
     if (diff) record["diff"] = patch::shown(project, ticket);
-    if (gate_log) record["gate_log"] = gate::shown_log(ticket);
+    if (gate_log) record["gate_log"] = gate::shown_log(record);
     call.out.put(record);
     call.out.flush();
   }

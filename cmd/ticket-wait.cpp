@@ -20,7 +20,7 @@ const Command command{
 };
 
 Json wait(const Job& job) {
-  for (;; sys::doze(200ms)) {
+  for (;; job.project.db.driver().await(timeout ? began + *timeout - now() : 1h, -1)) {
     const auto status = ticket::load(job.project, job.id()).status();
     if (status != Status::ready && !is_derived(status)) return {};
     if (timeout && now() >= began + *timeout)

@@ -1,2 +1,3 @@
 #include <billhook/store/db-inl.hpp>
 #include <billhook/store/project-inl.hpp>
+#include <billhook/store/sqlite-inl.hpp>

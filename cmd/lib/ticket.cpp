@@ -1,3 +1,4 @@
+#include <billhook/ticket/files-inl.hpp>
 #include <billhook/ticket/job-inl.hpp>
 #include <billhook/ticket/notes-inl.hpp>
 #include <billhook/ticket/pause-inl.hpp>

@@ -1,4 +1,5 @@
 # Made by man/update from the command's declaration.
+complete -c billhook-doctor -l adopt -d 'give branches and worktrees that the store does not know a held ticket'
 complete -c billhook-doctor -s C -l directory -r -d 'run as if started in DIR'
 complete -c billhook-doctor -l json -d 'print JSON on a terminal too'
 complete -c billhook-doctor -s h -l help -d 'print this help'

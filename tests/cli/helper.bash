@@ -16,8 +16,16 @@ common_setup() {
   export BILLHOOK_SLOTS=$TMP/slots TMP REPO STATE
   mkdir -p "$HOME"
   printf '[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n' >"$HOME/.gitconfig"
+  [[ ${TEST_STORE-} != postgres ]] || use_postgres "${POSTGRES_URL-}"
   new_repo "$REPO"
   cd "$REPO" || return
+}
+
+# use_postgres [URL]: from now on this user's stores are in PostgreSQL, by default the one that tests/run started.
+use_postgres() {
+  STORE_URL=${1:-${POSTGRES_URL:?run this file with tests/run, which starts PostgreSQL}}
+  mkdir -p "$HOME/.config/billhook"
+  echo "store = '$STORE_URL'" >"$HOME/.config/billhook/config.toml"
 }
 
 # new_repo DIR [GIT-INIT-OPTION...]. Its billhook.toml is ignored, so that `config` leaves the checkout clean.
@@ -25,7 +33,7 @@ new_repo() {
   git init -q "$@"
   echo billhook.toml >>"$1/.git/info/exclude"
   echo 'A colour.' >"$1/README.md"
-  git -C "$1" add . && git -C "$1" commit -qm 'Start'
+  git -C "$1" add . && git -C "$1" commit -qm 'Start' ${STORE_URL:+-m "$1"} # In a shared store, a root commit is a repository.
 }
 
 # config LINE...: replace billhook.toml.
@@ -49,7 +57,13 @@ worked() { ticket-add "${@:2}" 'Some work' | wt-cut | agent-run -- sh -c "$1" | 
 
 wt() { echo "$REPO.wt/$1"; }
 field() { ticket-show "$1" | jq -r "$2"; }
-sql() { sqlite3 -cmd '.timeout 10000' "$STATE/store.sqlite" "$@"; }
+sql() {
+  if [[ -z ${STORE_URL-} ]]; then
+    sqlite3 -cmd '.timeout 10000' "$STATE/store.sqlite" "$@"
+  else
+    PGOPTIONS="-c search_path=billhook_$(head -c 16 "$STATE/root")" psql -XqAt -v ON_ERROR_STOP=1 "$STORE_URL" -c "$1"
+  fi
+}
 
 fail() {
   printf '%s\n' "$@" >&2

@@ -58,12 +58,28 @@ class Meter {
 
   /// Reads the run again: budget-charge may have added to it, and a budget-run within it taken from its reservation.
   void refresh() {
+    if (cut_off) return;
     const auto stored = books_.ledger().run(run_.id);
+    if (stored.ended) {
+      cut_off = "the other machines gave this run up for lost, since it did not renew its lease";
+      return;
+    }
     run_.charged = stored.charged;
     run_.reserved = stored.reserved;
+    books_.ledger().renew(stored, books_.config().lease);
+  }
+
+  /// Calls `work`, unless the run is `cut_off`; and if the store is out of reach, it is from now on.
+  void with_store(const std::function<void()>& work) {
+    try {
+      if (!cut_off) work();
+    } catch (const store::Unreachable& error) {
+      cut_off = error.what();
+    }
   }
 
   void close(std::string_view outcome) {
+    book();
     const auto ended = books_.close(run_, outcome);
     run_.charged = ended.charged;
     estimated |= ended.is_unmetered();
@@ -73,9 +89,11 @@ class Meter {
   }
 
   bool over_cap() const { return run_.charged > run_.reserved; }
+  bool may_go_on() const { return !over_cap() && !cut_off; }
   const budget::Run& run() const { return run_; }
 
-  budget::Limit limit;  ///< The one that set the cap.
+  budget::Limit limit;                 ///< The one that set the cap.
+  std::optional<std::string> cut_off;  ///< Why the store cannot follow the run any more. Its log still does.
   std::optional<Result> result;
   budget::Tokens tokens;
   std::int64_t requests = 0;
@@ -114,18 +132,34 @@ class Meter {
     if (used != budget::Tokens{}) price(event, used);
     const auto amount = budget::charge_from(event);
     write(event);
-    books_.charge(run_, amount, true);
-    refresh();
+    unbooked_.push_back(amount);
+    with_store([&] {
+      book();
+      refresh();
+    });
     tokens += used;
     dearest_ = std::max(dearest_, amount.usd);
     requests += event.contains("several") || used == budget::Tokens{} ? 0 : 1;
     estimated |= amount.estimated;
   }
 
+  void book() {
+    for (int undone = 0; !unbooked_.empty();) {
+      try {
+        books_.charge(run_, unbooked_.front(), true, run_.metered + 1);
+        ++run_.metered;
+        unbooked_.erase(unbooked_.begin());
+      } catch (const store::Undone&) {
+        if (++undone == 3) throw;
+      }
+    }
+  }
+
   budget::Books& books_;
   budget::Run run_;
   sys::Lock log_;
   std::int64_t logged_ = 0;
+  std::vector<budget::Charge> unbooked_;  ///< In the log, and not yet in the ledger.
   Money dearest_;
   std::optional<budget::Prices> prices_;
   std::set<std::string> unpriced_;

@@ -2,6 +2,7 @@
 #include <billhook/agent/runner.hpp>
 #include <billhook/ticket/question.hpp>
 #include <billhook/worktree/reading.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook::agent {
 namespace detail {
@@ -15,8 +16,9 @@ inline Json run_once(const Job& job, const Choice& choice) {
   if (job.project.config.sandbox.enabled) worktree::require_sandbox();
   if (job.project.config.role(job.ticket.role).read_only) worktree::begin_reading(job, worktree);
   try {
-    auto result = worktree::keep(
-        job.project, worktree, [&](const sys::Keeper& keeper) { return Runner(job, worktree, choice, keeper).run(); });
+    auto result = worktree::keep(job.project, worktree,
+                                 [&](const sys::Keeper& keeper) { return Runner(job, worktree, choice, keeper).run(); },
+                                 {job.project.config.fleet.checkpoint, [&] { worktree::checkpoint(job, false); }});
     if (const auto saved = worktree::end_reading(job)) result["salvaged"] = *saved;
     ticket::halt_if_waiting(job, result);
     return result;

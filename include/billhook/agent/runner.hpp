@@ -4,6 +4,7 @@
 #include <billhook/agent/meter.hpp>
 #include <billhook/agent/prompt.hpp>
 #include <billhook/config/tools.hpp>
+#include <billhook/ticket/files.hpp>
 #include <billhook/worktree/base.hpp>
 #include <billhook/worktree/sandbox.hpp>
 
@@ -28,6 +29,7 @@ class Runner {
     sys::progress(fmt::format("{}: {} starts, with {} to spend", job_.id(), choice_.name, meter_->run().reserved));
     std::optional<Halt> halt;
     project_.holds_hooks = true;
+    project_.db.driver().on_stall = sys::Keeper::freeze;  // The agent spends nothing while the store cannot see it.
     try {
       halt = judge(converse(prompt_for(job_)));
       // What a person said, and the CLI could not take while it ran, resumes the conversation.
@@ -39,6 +41,7 @@ class Runner {
     project_.holds_hooks = false;
     project_.transact([&] {
       meter_->close(halt ? halt->code : "ok");
+      ticket::share_file(project_, job_.id(), meter_->run().log);
       ticket::step_back(project_, job_.id(), job_.token(), ticket::Holder::keeper);
     });
     if (halt && halt->is(trouble)) throw Trouble(halt->message);
@@ -79,7 +82,7 @@ class Runner {
                     std::max(meter_->run().outstanding(), Money{1})};
     for (const auto& run : books_.ledger().runs_of(job_.id())) {
       if (run.agent != choice_.name || run.engine != agent.engine || run.role != job_.ticket.role ||
-          run.session.empty())
+          run.session.empty() || run.machine != project_.db.machine())
         continue;
       request.session_usd = run.charged + (run.session == request.session ? request.session_usd : Money{});
       request.session = run.session;
@@ -93,16 +96,20 @@ class Runner {
   /// The part of the state folder that a sandboxed agent sees.
   fs::path run_dir() const { return project_.state / "runs" / keeper_.mark(); }
 
-  /// The engine's command line. If that is in the sandbox, the way to Billhook's commands is opened too.
-  Strings engine_line(sys::Env env) const {
+  /// The engine's command line. If that is in the sandbox, or lacks the store's password, a way to Billhook's commands
+  /// is opened too.
+  Strings engine_line(sys::Env& own) const {
     fs::create_directories(run_dir());
     const auto& agent = choice_.agent;
     auto argv = worktree::confine(
         project_, worktree_,
         {agent.engine, {choice_.engine, agent.command.empty() ? agent.engine : agent.command.front()}, run_dir()},
         {choice_.engine});
+    auto env = own;
     env[sys::mark_variable] = keeper_.mark();
-    if (project_.config.sandbox.enabled) worktree::open_socket(worktree_, run_dir(), env);
+    const bool locked_out = project_.db.is_shared() && !sys::env("PGPASSWORD").empty();
+    if (project_.config.sandbox.enabled || locked_out) worktree::open_socket(worktree_, run_dir(), env);
+    if (!project_.config.sandbox.enabled && locked_out) own[worktree::socket_variable] = run_dir() / "socket";
     return argv;
   }
 
@@ -122,8 +129,10 @@ class Runner {
     env["GIT_REFLOG_ACTION"] = signature();
     const auto tick =
         std::min({Duration(5s), project_.config.lease / 4, std::max<Duration>(choice_.agent.idle / 4, 50ms)});
+    project_.db.rest();
+    const auto argv = engine_line(env);
     const auto ending =
-        keeper_.run({engine_line(env), worktree_.path, env, input.get(), -1, errors_.get()},
+        keeper_.run({argv, worktree_.path, env, input.get(), -1, errors_.get()},
                     {deadline_ - now(), SIGINT, 8s, [&](const std::string& line) { return on_line(line); },
                      [&] { return on_tick(); }, tick});
     fs::remove_all(run_dir());
@@ -134,8 +143,12 @@ class Runner {
     const auto event = meter_->hear(line);
     const auto type = text_of(event, "type");
     const auto& run = meter_->run();
-    if (type == "start")
-      project_.db.run("UPDATE runs SET session = ?2, model = ?3 WHERE id = ?1", run.id, run.session, run.model);
+    if (type == "start") {
+      meter_->with_store([&] {
+        project_.db.run("UPDATE runs SET session = ?2, model = ?3 WHERE id = ?1", run.number(), run.session, run.model);
+      });
+    }
+    project_.db.rest();
     if (type == "result") in_time_ = !stopped_for_ && now() < deadline_;
     if (type == "heard") heard_ = std::max(heard_, number_of(event, "n"));
     if (type == "text") last_words_ = text_of(event, "text");
@@ -146,21 +159,28 @@ class Runner {
       stopped_for_ =
           Halt(timed_out, fmt::format("{} went past its limit of {}", choice_.name, counted(*turns, "turn")));
     }
-    return !stopped_for_ && !meter_->over_cap();
+    return !stopped_for_ && meter_->may_go_on();
   }
 
   /// The agent is stopped gently whatever the cause, so that its last usage is still heard.
   bool on_tick() {
+    meter_->with_store([&] { look_at_store(); });
+    project_.db.rest();
+    if (meter_->result && now() > meter_->last_heard + result_grace) return false;
+    if (!meter_->result && now() > meter_->last_heard + choice_.agent.idle && !stopped_for_) {
+      stopped_for_ = Halt(timed_out, fmt::format("{} was silent for {}", choice_.name, to_string(choice_.agent.idle)));
+    }
+    return !stopped_for_ && meter_->may_go_on();
+  }
+
+  /// Renews the lease, passes on what was said, and shows other machines the end of the log.
+  void look_at_store() {
     try {
       job_.keep_alive();
     } catch (const Halt&) {
       stopped_for_ = Halt(
           ticket::claim_lost,
           fmt::format("{} was stopped, since the claim was revoked or taken over; its work is kept", choice_.name));
-    }
-    if (meter_->result && now() > meter_->last_heard + result_grace) return false;
-    if (!meter_->result && now() > meter_->last_heard + choice_.agent.idle && !stopped_for_) {
-      stopped_for_ = Halt(timed_out, fmt::format("{} was silent for {}", choice_.name, to_string(choice_.agent.idle)));
     }
     for (const auto& [number, text] : ticket::said_since(project_, job_.id(), posted_)) {
       posted_ = number;
@@ -169,7 +189,7 @@ class Runner {
                      dump({{"n", number}, {"text", text}}) + "\n");
     }
     meter_->refresh();
-    return !stopped_for_ && !meter_->over_cap();
+    if (!stopped_for_) ticket::share_file(project_, job_.id(), meter_->run().log);
   }
 
   std::string take_unheard() {
@@ -182,12 +202,14 @@ class Runner {
   }
 
   std::optional<Halt> judge(const sys::Ending& ending) {
-    meter_->refresh();
+    meter_->with_store([&] { meter_->refresh(); });
     const auto complaint = sys::masked(first_line(sys::read_from_start(errors_.get())));
     const auto result =
         meter_->result.value_or(Result{.message = fmt::format("its engine {} without a result{}{}", ending.exit.text(),
                                                               complaint.empty() ? "" : ": ", complaint)});
     if (stopped_for_ && stopped_for_->kind == Kind::skip) return stopped_for_;
+    if (meter_->cut_off)
+      return Halt(trouble, fmt::format("{} was stopped, and its work is kept: {}", choice_.name, *meter_->cut_off));
     if (sys::read_tail(project_.repo.common / "logs/HEAD", 65536).find(signature()) != std::string::npos) {
       return Halt(escaped, fmt::format("the agent used git in {}, outside its worktree; see git reflog there",
                                        project_.repo.main));

@@ -2,7 +2,9 @@
 // A run's log as people read it, the same for every engine.
 #include <range/v3/view/reverse.hpp>
 #include <billhook/budget/books.hpp>
+#include <billhook/sys/lock.hpp>
 #include <billhook/sys/tail.hpp>
+#include <billhook/ticket/files.hpp>
 
 namespace billhook::agent {
 
@@ -54,6 +56,13 @@ inline std::vector<budget::Run> runs_since(Project& project, Time since) {
   runs.reserve(ids.size());
   for (const auto id : ids) runs.push_back(budget::Ledger(project.db).run({std::to_string(id)}));
   return runs;
+}
+
+/// Whether its keeper is at work, as far as this machine can tell.
+inline bool is_live(Project& project, const budget::Run& run) {
+  if (run.machine == project.db.machine()) return sys::Lock::held(run.log);
+  const auto current = budget::Ledger(project.db).run(run.id);
+  return !current.ended && current.until > project.db.now();
 }
 
 /// The ticket's latest run.

@@ -40,19 +40,27 @@ inline int wrap(Project* project, const config::Config& config, Strings argv, st
                    dump(Request{.command = argv, .usd = meter.run().reserved, .verbatim = true}) + "\n");
                const auto on_line = [&](const std::string& line) {
                  meter.hear(line);
-                 return !meter.over_cap();
+                 if (project != nullptr) project->db.rest();
+                 return meter.may_go_on();
                };
+               const auto on_tick = [&] {
+                 meter.with_store([&] { meter.refresh(); });
+                 if (project != nullptr) project->db.rest();
+                 return meter.may_go_on();
+               };
+               if (project != nullptr) project->db.driver().on_stall = sys::Keeper::freeze;
                keeper.run({.argv = {program},
                            .in = request.get(),
                            .err = STDERR_FILENO,
                            .more = {streams[0].get(), streams[1].get(), streams[2].get()}},
-                          {24h * 365, SIGINT, 8s, on_line, {}, 1h});
+                          {24h * 365, SIGINT, 8s, on_line, on_tick, config.lease / 4});
                const bool capped = meter.over_cap() || meter.result.value_or(Result{}).verdict == Verdict::over_budget;
                meter.close(capped ? "over-budget" : "ended");
                if (capped)
                  sys::say(fmt::format("stopped at its cap of {}, having spent {}", meter.run().reserved,
                                       meter.run().charged));
                if (capped) return sys::exit_limit_reached;
+               if (meter.cut_off) fail("it was stopped: {}", *meter.cut_off);
                return meter.result ? meter.result->status : sys::exit_wrapper_failed;
              })
       .get<int>();

@@ -16,7 +16,7 @@ inline void add_periods(std::vector<Limit>& limits, const Ledger& ledger, const 
   }
   for (const auto& [name, cap, length] :
        {std::tuple{"hour", caps.hour, 1h}, {"day", caps.day, 24h}, {"month", caps.month, 24h * 30}}) {
-    if (cap) limits.push_back({name, *cap, ledger.spent_since(now() - length, agent), reserved, table});
+    if (cap) limits.push_back({name, *cap, ledger.spent_since(ledger.now() - length, agent), reserved, table});
   }
 }
 
@@ -127,6 +127,7 @@ Limit Books::open(Run& run, std::optional<Money> cap, const RunId& within) {
     if (cap) std::ranges::find(all, "run", &Limit::name)->cap = *cap;
     binding = allow(all, run.ticket);
     run.reserved = binding.left();
+    run.until = ledger().now() + config_.lease;
     if (outer_) add_to_reservation(*outer_, Money{} - run.reserved);
     std::vector<RunId> ids;
     in_each(run, [&](const Ledger& ledger, const Run& own) { ids.push_back(ledger.open(own)); });
@@ -137,10 +138,11 @@ Limit Books::open(Run& run, std::optional<Money> cap, const RunId& within) {
   return binding;
 }
 
-void Books::charge(const Run& run, const Charge& amount, bool metered) {
+void Books::charge(const Run& run, const Charge& amount, bool metered, std::optional<std::int64_t> nth) {
   transact([&] {
     in_each(run, [&](const Ledger& ledger, const Run& own) {
-      metered ? ledger.meter(own, amount) : ledger.charge(own, amount);
+      if (!metered) return ledger.charge(own, amount);
+      if (!nth || own.id.empty() || ledger.run(own.id).metered < *nth) ledger.meter(own, amount);
     });
     if (project_ != nullptr) log_low(run, amount.usd);
   });
@@ -160,7 +162,7 @@ Run Books::close(const Run& run, std::string_view outcome) {
 }
 
 void Books::log_low(const Run& run, Money added) {
-  if (added == Money{}) return;
+  if (added <= Money{}) return;
   for (const auto& limit : limits(run)) {
     const Money mark{limit.cap.micros / 5 * 4};
     if (limit.name != "run" && limit.used >= mark && limit.used - added < mark)

@@ -41,8 +41,9 @@ class Books {
   /// A run `within` another takes its reservation out of that one's, and `close` gives back what is left.
   Limit open(Run& run, std::optional<Money> cap = {}, const RunId& within = {});
 
-  /// `metered` says that it is the next usage event of the run's log.
-  void charge(const Run& run, const Charge& amount, bool metered);
+  /// `metered` says that it is the next usage event of the run's log. With `nth`, its number there, it is booked once
+  /// however often this is called.
+  void charge(const Run& run, const Charge& amount, bool metered, std::optional<std::int64_t> nth = {});
 
   Run close(const Run& run, std::string_view outcome);
 

@@ -4,7 +4,9 @@
 // - A run that has not ended holds what it reserved and has not yet charged.
 // - Its keeper holds a lock on its log, and writes each usage there before charging it. So a run whose log is not
 //   locked is dead, and its log has all that it was seen to spend.
-// - Charges are only added, in order of time, and each carries running totals: a sum over a period is two lookups.
+// - Another machine's lock cannot be seen, so its keeper renews a lease. A run whose lease lapses is lost, and is
+//   charged the rest of its reservation as a guess, which its own machine replaces with what the log shows.
+// - Charges are added in order of time, and each carries running totals: a sum over a period is two lookups.
 #include <billhook/budget/tokens.hpp>
 #include <billhook/store/db.hpp>
 
@@ -26,8 +28,14 @@ struct Run {
   std::string outcome;
   Money reserved;
   Money charged;
-  std::int64_t metered = 0;   ///< How many of its log's usage events are charged.
-  bool subscription = false;  ///< It counts toward no period's limit.
+  std::int64_t metered = 0;           ///< How many of its log's usage events are charged.
+  bool subscription = false;          ///< It counts toward no period's limit.
+  MachineId machine;                  ///< The mark of the one that it runs on.
+  Time until;                         ///< Its lease.
+  std::optional<std::int64_t> guess;  ///< While it is lost: the charge that is a guess, or 0.
+
+  /// Its id as the store has it; 0 if it has none.
+  std::int64_t number() const { return parse_integer(id.text).value_or(0); }
 
   /// It never told its usage, and should have.
   bool is_unmetered() const { return metered == 0 && engine != "command"; }
@@ -50,6 +58,8 @@ class Ledger {
  public:
   explicit Ledger(store::Db& db) : db_(db) {}
 
+  Time now() const { return db_.now(); }
+
   Run run(const RunId& id) const;
   std::vector<Run> runs_of(const TicketId& ticket) const;
   std::vector<Run> open_runs() const;
@@ -61,8 +71,11 @@ class Ledger {
   RunId open(const Run& run) const;
 
   void add_to_reservation(const RunId& id, Money amount) const {
-    db_.run("UPDATE runs SET reserved = reserved + ?2 WHERE id = ?1", id, amount);
+    db_.run("UPDATE runs SET reserved = reserved + ?2 WHERE id = ?1", Run{id}.number(), amount);
   }
+
+  /// Extends the lease of a run in a shared store, when some of it is used.
+  void renew(const Run& run, Duration lease) const;
 
   /// Books `amount` to `run`, which may be one in name only, with no id.
   void charge(const Run& run, const Charge& amount) const;
@@ -79,6 +92,9 @@ class Ledger {
                    const std::function<void(const Run&, Money)>& closed) const;
 
  private:
+  void add_to_payers(const Run& run, Money amount) const;
+  Run give_up(const Run& run) const;
+  void take_back_guess(const Run& run) const;
   store::Db& db_;
 };
 

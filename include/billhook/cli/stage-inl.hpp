@@ -3,8 +3,10 @@
 #include <billhook/cli/input.hpp>
 #include <billhook/cli/stage.hpp>
 #include <billhook/land/intent.hpp>
+#include <billhook/ticket/files.hpp>
 #include <billhook/ticket/filing.hpp>
 #include <billhook/worktree/reading.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook {
 namespace detail {
@@ -32,9 +34,16 @@ class Passage {
   void finish(const Work& work) {
     if (passing_) return;
     if (!halt_) attempt([&] { value_ = work(job_); });
-    if (entered_) leave();
-    lock_.reset();
-    update_record();
+    try {
+      if (lock_ && halt_ && !halt_->is(worktree::push_failed)) worktree::checkpoint(job_, true);
+      if (entered_) leave();
+      lock_.reset();
+      update_record();
+    } catch (const store::Unreachable& error) {  // The record goes on, so that no attempt is counted for this.
+      sys::say(fmt::format("{}: {}", id_, troubled() ? halt_->message : error.what()));
+      if (!troubled()) stop(Halt(trouble, error.what()));
+      if (!halted()) job_.record["halt"] = *halt_;
+    }
   }
 
   /// For when the record will never reach a handoff. Under job-each, that is job-each's to deal with.
@@ -94,11 +103,13 @@ class Passage {
       job_.record = to_full_record(job_.ticket);
       if (const auto stored = job_.ticket.result("halt"); stage_.settles && !job_.inside && !stored.is_null())
         job_.record["halt"] = stored;
+      ticket::localise(project_, job_.record);
     }
     if (!stage_.lifts.empty() && text_of(member(job_.record, "halt"), "code") == stage_.lifts)
       job_.record.erase("halt");
     if (command_.needs != Needs::worktree || !entered_ || job_.inside) return;
     lock_ = worktree::lock(project_, id_);
+    worktree::arrive(job_);
     worktree::end_reading(job_);  // In case a read-only run was killed before it could.
   }
 
@@ -133,6 +144,7 @@ class Passage {
             ticket::store_result(project_, id_, "halt", nullptr);
           project_.log("stage", id_, {{"by", command_.name}});
         }
+        share_files();
         ticket::step_back(project_, id_, job_.token(), holder());
         if (stage_.releases || (took_free_claim_ && (troubled() || stage_.borrows_claim)))
           ticket::release(project_, id_, job_.token(), command_.name);
@@ -140,6 +152,11 @@ class Passage {
     } catch (const Halt& lost) {
       stop(lost);
     }
+  }
+
+  void share_files() {
+    if (halt_) ticket::share_file(project_, id_, halt_->log);
+    if (command_.adds.key == "patch") ticket::share_file(project_, id_, text_of(value_, "path"));
   }
 
   /// The store's view of the ticket replaces the record's only where the record was checked against the store.

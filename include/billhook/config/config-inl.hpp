@@ -2,6 +2,7 @@
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/map.hpp>
 #include <billhook/config/config.hpp>
+#include <billhook/config/fleet.hpp>
 #include <billhook/config/services.hpp>
 #include <billhook/config/table.hpp>
 #include <billhook/config/tools.hpp>
@@ -152,6 +153,8 @@ inline void read_hooks(Table& table, Config& config) {
 }
 
 inline void read_top(Table& top, Config& config) {
+  top.field("store", config.store, [&] { check_store(config.store); });
+  top.section("fleet", [&](Table& table) { read_fleet(table, config.fleet); });
   top.field("base", config.base);
   top.field("attempts", config.attempts, [&] {
     if (config.attempts < 1) fail("give 1 or more; billhook pause stops all work");
@@ -243,6 +246,7 @@ Config load(const fs::path& checkout) {
            role.next);
     }
   }
+  if (!config.store.empty()) config.secrets.withhold.emplace_back("PGPASSWORD");
   for (const auto& name : {config.tracker.token_env, config.pr.token_env}) {
     if (!name.empty()) config.secrets.withhold.push_back(name);
   }

@@ -189,7 +189,18 @@ struct PullRequests : Service {
 /// Whether the role passes on finished work, and so has no agent of its own.
 inline bool delivers(std::string_view role) { return role == "land" || role == "pr"; }
 
+/// For a store that machines share.
+struct Fleet {
+  std::string repository;  ///< Empty: it is known by its root commit.
+  std::string machine;     ///< Empty: the host's name.
+  Strings labels;
+  Duration checkpoint = 2min;
+  Duration patience = 1min;
+};
+
 struct Config {
+  std::string store;  ///< A PostgreSQL URL; empty for the clone's own file.
+  Fleet fleet;
   std::string base;
   std::int64_t attempts = 3;
   Duration lease = 1h;

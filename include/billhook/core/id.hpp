@@ -20,6 +20,9 @@ using TicketId = Name<struct TicketTag>;
 using Token = Name<struct TokenTag>;  ///< Proof of holding a claim.
 using Sha = Name<struct ShaTag>;      ///< A git object.
 using RunId = Name<struct RunTag>;
+using MachineId = Name<struct MachineTag>;  ///< One clone on one host, as "HOST:PATH".
+
+inline std::string host_of(const MachineId& machine) { return machine.text.substr(0, machine.text.find(':')); }
 
 constexpr std::size_t max_id_length = 100;
 

@@ -30,7 +30,7 @@ RecordReader::Item RecordReader::bad(std::int64_t line, std::string error) {
 RecordReader::Item RecordReader::object() {
   const auto line = line_;
   std::string text;
-  std::string_view excess;  // A record over a limit is read to its end, so that no part of it is taken for a record.
+  std::string excess;  // A record over a limit is read to its end, so that no part of it is taken for a record.
   std::int64_t depth = 0;
   bool quoted = false;
   bool escaped = false;
@@ -38,7 +38,8 @@ RecordReader::Item RecordReader::object() {
     if (peek() == end || (quoted && line_start_) || (depth > 0 && line_start_ && peek() == '{')) {
       return bad(line, std::string(excess.empty() ? "the JSON is cut short; close its quotes and braces" : excess));
     }
-    if (text.size() == max_record_bytes) excess = "the record is over 16 MiB; pass large data as a path";
+    if (text.size() == max_bytes_ && excess.empty())
+      excess = fmt::format("the record is over {} MiB; pass large data as a path", max_bytes_ >> 20U);
     const char c = take();
     if (excess.empty()) text += c;
     if (quoted) {

@@ -23,7 +23,8 @@ class RecordReader {
     std::string error;  ///< Not empty when there is no record.
   };
 
-  explicit RecordReader(Source source) : source_(std::move(source)) {}
+  explicit RecordReader(Source source, std::size_t max_bytes = max_record_bytes)
+      : source_(std::move(source)), max_bytes_(max_bytes) {}
 
   /// Reads `text`, which must outlive the reader.
   static RecordReader of(std::string_view text) {
@@ -41,6 +42,7 @@ class RecordReader {
   Item bad(std::int64_t line, std::string error);
 
   Source source_;
+  std::size_t max_bytes_;
   std::string_view pending_;
   std::int64_t line_ = 1;
   bool line_start_ = true;

@@ -2,6 +2,7 @@
 #include <billhook/gate/gate.hpp>
 #include <billhook/gate/report.hpp>
 #include <billhook/sys/slot.hpp>
+#include <billhook/ticket/files.hpp>
 #include <billhook/worktree/survey.hpp>
 
 namespace billhook::gate {
@@ -105,14 +106,15 @@ Json run(const Job& job, const worktree::Worktree& checkout, const Sha& tree, co
     throw Halt(interrupted);
   job.write([&] {
     project.db.run("DELETE FROM receipts WHERE tree = ?1 AND commands = ?2 AND place = ?3", tree, key_of(steps),
-                   name_of(place));
+                   name_of(project, place));
   });
   detail::Sitting sitting(job, checkout, tree, place);
   if (steps.empty()) sys::write_file(sitting.log(), "No step's paths are changed.\n");
   for (const auto& step : steps) sitting.run(step);
   job.write([&] {
     project.db.run("INSERT INTO receipts VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING", tree, key_of(steps),
-                   name_of(place), now(), sitting.log());
+                   name_of(project, place), now(), sitting.log());
+    ticket::share_file(project, job.id(), sitting.log());
   });
   return sitting.passed();
 }

@@ -8,9 +8,9 @@ namespace billhook::gate {
 constexpr std::size_t max_shown_bytes = std::size_t{256} << 10U;
 
 /// The end of the log; null if no gate has run, or its log has been pruned. A landing that failed is the latest gate.
-inline Json shown_log(const Ticket& ticket) {
-  auto path = text_of(ticket.result("halt"), "log");
-  if (!path.ends_with("gate.log")) path = text_of(ticket.result("gate"), "log");
+inline Json shown_log(const Json& record) {
+  auto path = text_of(member(record, "last_halt"), "log");
+  if (!path.ends_with("gate.log")) path = text_of(member(record, "gate"), "log");
   if (path.empty() || !sys::present(path)) return nullptr;
   return {
       {"path", path}, {"text", sys::read_tail(path, max_shown_bytes)}, {"cut", fs::file_size(path) > max_shown_bytes}};

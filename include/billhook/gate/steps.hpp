@@ -42,18 +42,21 @@ inline Steps steps_for(const Project& project, const std::vector<const Ticket*>&
   return steps;
 }
 
-inline const char* name_of(Place place) { return place == Place::landing ? "landing" : "worktree"; }
+/// Each machine has its own landing checkout.
+inline std::string name_of(const Project& project, Place place) {
+  return place == Place::landing ? "landing" + project.db.machine().text : "worktree";
+}
 
 inline std::string key_of(const Steps& steps) {
   std::string key;
   for (const auto& step : steps) key += dump(step.run);
-  return key;
+  return key.size() > 1000 ? clip(key, 1000) + digest(key) : key;  // PostgreSQL cannot index a long key.
 }
 
 /// The log of a pass of these steps on this tree.
 inline std::optional<std::string> receipt(Project& project, const Sha& tree, const Steps& steps, Place place) {
   return project.db.one<std::string>("SELECT log FROM receipts WHERE tree = ?1 AND commands = ?2 AND place = ?3", tree,
-                                     key_of(steps), name_of(place));
+                                     key_of(steps), name_of(project, place));
 }
 
 }  // namespace billhook::gate

@@ -2,9 +2,11 @@
 // Checks that a night's run could work, each with its remedy.
 #include <unistd.h>
 #include <billhook/agent/choose.hpp>
+#include <billhook/job/adopt.hpp>
 #include <billhook/tracker/plugin.hpp>
 #include <billhook/worktree/base.hpp>
 #include <billhook/worktree/sandbox.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook::job {
 
@@ -107,10 +109,36 @@ inline std::string look_at_disk(Project& project) {
 }
 
 inline std::string look_at_store(Project& project) {
-  if (const auto verdict = project.db.one<std::string>("PRAGMA quick_check").value_or(""); verdict != "ok")
-    fail("the store is damaged ({}); restore it from a backup", first_line(verdict));
+  auto verdict = project.db.driver().examine();
   project.transact([] {});
-  return fmt::format("format {}, sound", project.db.one<std::int64_t>("PRAGMA user_version").value_or(0));
+  return verdict;
+}
+
+inline std::string look_at_fleet(Project& project) {
+  if (!worktree::travels(project))
+    throw Caution("there is no origin, so no other machine can go on with this one's work; add that remote");
+  const auto listed = project.git.attempt_remote({"ls-remote", "origin", "HEAD"}, 1min);
+  if (!listed.exit.ok())
+    fail("origin cannot be reached ({}); make git fetch and git push work with nobody there", git::complaint(listed));
+  if (!project.config.land.push && !project.config.tracker.enabled)
+    throw Caution("what lands here would not reach other machines; set push = true under [land]");
+  if (const auto skew = std::chrono::abs(project.db.now() - now()); skew > 1min)
+    throw Caution(fmt::format(
+        "this clock is {} off the server's, which leases go by; times that you type go by this one, so set it",
+        to_string(skew)));
+  return "this machine is " + project.machine.text;
+}
+
+inline std::string look_for_orphans(Project& project, bool adopts) {
+  Strings branches;
+  for (const auto& orphan : orphans(project)) {
+    if (adopts) adopt(project, orphan);
+    branches.push_back(orphan.branch);
+  }
+  if (branches.empty()) return "the store knows every branch and worktree";
+  if (!adopts)
+    throw Caution(fmt::format("the store does not know {}; billhook doctor --adopt takes that in", some_of(branches)));
+  return fmt::format("adopted {}; billhook status shows what is held", some_of(branches));
 }
 
 inline std::string look_at_service(Project& project, const tracker::Endpoint& at) {
@@ -151,6 +179,8 @@ inline std::string look_as_cron(Project& project) {
   if (const auto& tracker = project.config.tracker;
       tracker.enabled && tracker.token_command.empty() && sys::has_withheld())
     lacks.emplace_back("the tracker's token (set tracker.token_command, or use billhook schedule --env-file FILE)");
+  if (project.db.is_shared() && !sys::env("PGPASSWORD").empty())
+    lacks.emplace_back("PGPASSWORD (~/.pgpass can hold it)");
   if (!sys::env("SSH_AUTH_SOCK").empty() && project.git.config_flag("commit.gpgSign") &&
       project.git.config("gpg.format") == "ssh")
     lacks.emplace_back("your ssh-agent (sign with a key that needs none)");
@@ -165,7 +195,7 @@ inline std::string look_as_cron(Project& project) {
 
 }  // namespace detail
 
-inline std::vector<Finding> examine(const std::function<Project&()>& open) {
+inline std::vector<Finding> examine(const std::function<Project&()>& open, bool adopts) {
   using namespace detail;
   std::vector<Finding> findings{examine("git", look_at_git),
                                 examine("config", [&] { return open().repo.main.string(); })};
@@ -174,6 +204,9 @@ inline std::vector<Finding> examine(const std::function<Project&()>& open) {
   auto& project = open();
   findings.push_back(examine("store", [&] { return look_at_store(project); }));
   findings.push_back(examine("base", [&] { return look_at_base(project); }));
+  if (findings.at(2).level == Finding::Level::ok && findings.back().level == Finding::Level::ok)
+    findings.push_back(examine("orphans", [&] { return look_for_orphans(project, adopts); }));
+  if (project.db.is_shared()) findings.push_back(examine("fleet", [&] { return look_at_fleet(project); }));
   findings.push_back(examine("identity", [&] {
     project.git.require_identity();
     const auto identity = project.git.line({"var", "GIT_COMMITTER_IDENT"});

@@ -6,6 +6,8 @@
 #include <billhook/core/reader.hpp>
 #include <billhook/land/intent.hpp>
 #include <billhook/ticket/handoff.hpp>
+#include <billhook/ticket/machines.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook::job {
 
@@ -38,14 +40,15 @@ struct Turn {
 /// that kills them; but they are deaf to ^C, which is this process's to interpret.
 class Pool {
  public:
-  Pool(Project& project, int errors) : project_(project), errors_(errors) {}
+  Pool(Project& project, int errors) : project_(project), errors_(errors) { ticket::report_in(project); }
 
   /// How many pipelines all the job-each processes of this clone are running. Tickets that land together are in one.
   std::int64_t busy_in_clone() const {
     std::set<std::string> pipelines;
     for (const auto& ticket : ticket::claimed(project_)) {
       const auto supervisor = ticket.claim.value_or(Claim{}).supervisor;
-      if (ticket.hold == Hold::live && !supervisor.empty())
+      if (ticket.hold == Hold::live && !supervisor.empty() &&
+          ticket.claim.value_or(Claim{}).machine == project_.db.machine())
         pipelines.insert(lands_in_batches(project_, ticket.role) ? supervisor.text : ticket.id.text);
     }
     return std::ssize(pipelines);
@@ -116,7 +119,7 @@ class Pool {
         ended.splice(ended.end(), turns_, current);
       }
     }
-    if (now() > renewed_ + project_.config.lease / 4) renew();
+    if (now() > renewed_ + std::min<Duration>(project_.config.lease / 4, project_.db.is_shared() ? 30s : 24h)) renew();
     return ended;
   }
 
@@ -145,9 +148,12 @@ class Pool {
 
   void renew() {
     renewed_ = now();
-    for (const auto& turn : turns_)
-      project_.db.run("UPDATE claims SET until = ?3 WHERE ticket = ?1 AND token = ?2", turn.id, turn.token,
-                      now() + project_.config.lease);
+    project_.db.transact([&] {
+      ticket::report_in(project_);
+      for (const auto& turn : turns_)
+        project_.db.run("UPDATE claims SET until = ?3 WHERE ticket = ?1 AND token = ?2", turn.id, turn.token,
+                        project_.db.now() + project_.config.lease);
+    });
   }
 
   static std::optional<Json> returned(const Turn& turn) {
@@ -184,6 +190,7 @@ class Pool {
       halt.by = "job-each";
       record = turn.record;
       try {
+        worktree::send(project_, turn.id, {turn.token});
         (*record)["handoff"] = ticket::hand_off(project_, turn.id, {turn.token}, halt, {});
         halt.settled = true;
       } catch (const Halt& refused) {
@@ -194,8 +201,10 @@ class Pool {
     } else if (ticket.is_held_by(turn.token)) {
       project_.transact([&] {
         ticket::step_back(project_, turn.id, turn.token, ticket::Holder::supervisor);
-        // Either no handoff is owed, or the one that was owed has failed.
-        if (ticket.stored != Status::ready || text_of(member(record.value_or(Json()), "halt"), "by") == "handoff")
+        // Either no handoff is owed, or the one that was owed has failed. Work that only lacks a push is not done
+        // again.
+        const auto halt = halt_of(record.value_or(Json())).value_or(Halt());
+        if (ticket.stored != Status::ready || (halt.by == "handoff" && !halt.is(worktree::push_failed)))
           ticket::release(project_, turn.id, turn.token, "job-each");
       });
     }

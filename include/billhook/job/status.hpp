@@ -1,6 +1,8 @@
 #pragma once
 // What needs a person, what runs, and why nothing does.
 #include <billhook/budget/check.hpp>
+#include <billhook/job/fleet.hpp>
+#include <billhook/ticket/files.hpp>
 #include <billhook/ticket/filter.hpp>
 #include <billhook/ticket/history.hpp>
 #include <billhook/tracker/due.hpp>
@@ -16,6 +18,9 @@ inline Time last_sign_of_life(Project& project, const Ticket& ticket) {
                   .one<Time>("SELECT at FROM events WHERE ticket = ?1 AND event != 'quiet' ORDER BY seq DESC LIMIT 1",
                              ticket.id)
                   .value_or(ticket.updated);
+  if (project.db.is_shared())
+    last =
+        std::max(last, project.db.one<Time>("SELECT max(at) FROM files WHERE ticket = ?1", ticket.id).value_or(last));
   std::error_code none;
   for (const auto& log : fs::directory_iterator(project.state / "logs" / ticket.id.text, none))
     last = std::max(last, sys::modified(log).value_or(last));
@@ -38,12 +43,14 @@ inline Json needing_a_person(Project& project) {
         ticket.next = halt->next.empty() ? fmt::format("handoff {}", id) : halt->next;
       }
       const auto usual = fmt::format("{} {}", status == Status::review ? "wt-land" : "ticket-set --status ready", id);
+      auto patch = member(ticket.result("patch"), "path");
+      if (patch.is_string()) patch = ticket::LocalCopy(project, patch.get<std::string>()).path();
       items.push_back({{"id", id},
                        {"title", ticket.title},
                        {"status", to_string(status)},
                        {"reason", or_null(ticket.reason)},
                        {"next", ticket.next.empty() ? usual : ticket.next},
-                       {"patch", member(ticket.result("patch"), "path")}});
+                       {"patch", patch}});
     }
   }
   return items;
@@ -57,6 +64,7 @@ inline Json running(Project& project) {
                      {"title", ticket.title},
                      {"role", ticket.role},
                      {"owner", ticket.claim->owner},
+                     {"machine", project.name_of(ticket.claim->machine)},
                      {"until", ticket.claim->until},
                      {"live", ticket.hold == Hold::live},
                      {"spent", ticket.spent},
@@ -82,6 +90,17 @@ inline std::optional<ticket::Pause> pause_in_the_way(Project& project) {
   return std::nullopt;
 }
 
+/// What the best ready ticket asks for, when this machine can serve none.
+inline std::string label_in_the_way(Project& project) {
+  std::string first;
+  ticket::each_ready(project, [&](const Ticket& ticket) {
+    const auto label = ticket::unserved_label(project, ticket);
+    if (label.empty() || first.empty()) first = label;
+    return !label.empty();
+  });
+  return first;
+}
+
 inline std::string why_idle(Project& project, std::map<Status, std::int64_t>& counts) {
   if (counts[Status::ready] == 0) {
     if (counts[Status::active] > 0)
@@ -94,6 +113,9 @@ inline std::string why_idle(Project& project, std::map<Status, std::int64_t>& co
     return "no ticket is ready; ticket-add adds one";
   }
   if (const auto pause = pause_in_the_way(project)) return pause->text();
+  if (const auto label = label_in_the_way(project); !label.empty())
+    return fmt::format("the ready tickets are for other machines, such as {}; fleet.labels says what this one is",
+                       label);
   if (const auto& most = project.config.queue.max_review; most && counts[Status::review] >= *most) {
     return fmt::format("{} wait for review, and queue.max_review is {}; land or send back some", counts[Status::review],
                        *most);
@@ -120,16 +142,14 @@ inline Json status(Project& project) {
   budget::Books books(project);
   books.settle_dead_runs();
   auto counts = ticket::census(project);
-  Json report{{"repo", project.repo.main},
-              {"needs", detail::needing_a_person(project)},
-              {"running", detail::running(project)},
-              {"paused", ticket::pauses(project)},
-              {"idle", nullptr}};
+  Json report{{"repo", project.repo.main},           {"needs", detail::needing_a_person(project)},
+              {"running", detail::running(project)}, {"paused", ticket::pauses(project)},
+              {"machines", fleet(project)},          {"idle", nullptr}};
   report["tracker"] = tracker::mirror_status(project);
   counts[Status::draft] -= number_of(report["tracker"], "unlabelled");
   for (const auto& [status, count] : counts) report["counts"][to_string(status)] = count;
   report["limits"] = books.period_limits();
-  report["usd"] = books.ledger().spent_since(now() - 24h);
+  report["usd"] = books.ledger().spent_since(project.db.now() - 24h);
   if (std::ranges::none_of(report["running"], [](const Json& item) { return item.at("live") == true; }))
     report["idle"] = detail::why_idle(project, counts);
   return report;

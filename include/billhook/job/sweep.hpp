@@ -83,6 +83,7 @@ class Sweep {
 
   void look_at_worktree(const worktree::Worktree& checkout) {
     const auto& id = checkout.ticket;
+    if (checkout.stale) return clear_stale(checkout);
     Job job{project_,
             {},
             {.owner = owner_name(), .named = true, .force = true, .closed_ok = true},
@@ -107,6 +108,14 @@ class Sweep {
          std::max<std::int64_t>(before - (dry_run_ ? 0 : bytes()), 0));
   }
 
+  void clear_stale(const worktree::Worktree& checkout) {
+    const auto lock = worktree::lock(project_, checkout.ticket, 0s);
+    if (!worktree::find(project_, checkout.ticket).value_or(worktree::Worktree{}).stale) return;
+    const auto bytes = sys::disk_usage(checkout.path);
+    if (!dry_run_) worktree::clear_stale(Job::about_base(project_), checkout);
+    tell("removed", checkout.ticket, fmt::format("{}, since another machine went on with it", checkout.path), bytes);
+  }
+
   bool has_landed(const worktree::Worktree& checkout) {
     return project_.git.resolve(checkout.ref()) &&
            worktree::fate_of(project_, worktree::span_of(project_, checkout.ticket)) == worktree::Fate::landed;
@@ -129,6 +138,12 @@ class Sweep {
 
   /// The logs of a ticket that is still open are evidence, however old.
   void prune_logs() {
+    if (!dry_run_ && project_.db.is_shared()) {
+      project_.db.run(
+          "DELETE FROM files WHERE at < ?1 AND name NOT LIKE 'attachments/%' AND NOT EXISTS "
+          "(SELECT 1 FROM tickets WHERE id = ticket AND status NOT IN ('done', 'dropped'))",
+          project_.db.now() - project_.config.keep.logs);
+    }
     std::error_code none;
     for (const auto& folder : fs::directory_iterator(project_.state / "logs", none)) {
       const TicketId id{folder.path().filename()};

@@ -13,9 +13,9 @@ namespace detail {
 inline std::vector<Intent> intents(Project& project) {
   std::vector<Intent> found;
   auto rows = project.db.query(
-      "SELECT ticket, base, checkout, old, new, head, gated, at, own_from, own_to, pushed FROM intents");
+      "SELECT ticket, base, checkout, old, new, head, gated, at, own_from, own_to, pushed, machine FROM intents");
   for (Intent i; rows.read(i.ticket, i.base, i.checkout, i.old_tip, i.new_tip, i.head, i.gated, i.at, i.own_from,
-                           i.own_to, i.pushed);)
+                           i.own_to, i.pushed, i.machine);)
     found.push_back(i);
   return found;
 }
@@ -55,6 +55,29 @@ inline void repair_checkout(const Intent& intent) {
               terminated(replaced, '\0'));
 }
 
+inline void mark_landed(Project& project, const Intent& intent) {
+  const auto ticket = ticket::load(project, intent.ticket);
+  ticket::store_result(project, ticket.id, "land", intent.result());
+  ticket::store_result(project, ticket.id, "halt", nullptr);
+  project.log("landed", ticket.id, {{"title", ticket.title}, {"base", intent.base}, {"sha", intent.new_tip}});
+  ticket::move(project, ticket, {Status::done, ticket.role});
+}
+
+/// If its push arrives after all, that is a gated tree, and the next landing finds that the base has the change.
+inline void conclude_foreign(Project& project, const Intent& intent) {
+  const auto has_lapsed = [&] { return ticket::load(project, intent.ticket).hold == Hold::none; };
+  if (!has_lapsed()) return;
+  const auto tip = intent.pushed ? fetch_base(project, intent.base) : std::nullopt;
+  const bool landed = tip && project.git.is_ancestor(intent.new_tip, *tip);
+  project.transact([&] {
+    if (!has_lapsed() || project.db.run("DELETE FROM intents WHERE ticket = ?1 AND machine = ?2 AND new = ?3",
+                                        intent.ticket, intent.machine, intent.new_tip) == 0)
+      return;
+    project.db.run("DELETE FROM claims WHERE ticket = ?1", intent.ticket);
+    if (landed) mark_landed(project, intent);
+  });
+}
+
 }  // namespace detail
 
 fs::path lock_file(const Project& project, const std::string& base) {
@@ -62,8 +85,9 @@ fs::path lock_file(const Project& project, const std::string& base) {
 }
 
 void declare(Project& project, const Intent& i) {
-  project.db.run("INSERT INTO intents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)", i.ticket, i.base,
-                 i.checkout, i.old_tip, i.new_tip, i.head, i.gated, i.at, i.own_from, i.own_to, i.pushed);
+  project.db.run("INSERT INTO intents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)", i.ticket, i.base,
+                 i.checkout, i.old_tip, i.new_tip, i.head, i.gated, i.at, i.own_from, i.own_to, i.pushed,
+                 project.db.machine());
 }
 
 std::optional<Sha> fetch_base(const Project& project, const std::string& base) {
@@ -93,20 +117,20 @@ bool conclude(Project& project, const Intent& intent, bool died) {
                                     : has_it(tip);
   if (died && !has_it(tip)) detail::repair_checkout(intent);
   project.transact([&] {
-    project.db.run("DELETE FROM intents WHERE ticket = ?1", intent.ticket);
-    if (!landed) return;
-    const auto ticket = ticket::load(project, intent.ticket);
-    ticket::store_result(project, ticket.id, "land", intent.result());
-    ticket::store_result(project, ticket.id, "halt", nullptr);
-    project.log("landed", ticket.id, {{"title", ticket.title}, {"base", intent.base}, {"sha", intent.new_tip}});
-    ticket::move(project, ticket, {Status::done, ticket.role});
+    // An intent that another machine has concluded is no longer ours. One that moves nothing was never declared.
+    const bool stands = project.db.run("DELETE FROM intents WHERE ticket = ?1 AND machine = ?2", intent.ticket,
+                                       project.db.machine()) > 0;
+    if (!stands && intent.old_tip != intent.new_tip) throw Halt(ticket::claim_lost);
+    if (landed) detail::mark_landed(project, intent);
   });
   return landed;
 }
 
 void recover_base(Project& project, const std::string& base) {
   for (const auto& intent : detail::intents(project)) {
-    if (intent.base == base) conclude(project, intent, true);
+    if (intent.base != base) continue;
+    intent.machine == project.db.machine() ? static_cast<void>(conclude(project, intent, true))
+                                           : detail::conclude_foreign(project, intent);
   }
 }
 

@@ -3,13 +3,14 @@
 //
 // The intent is stored, under the base's lock and the ticket's token, before the base moves, and removed in the
 // transaction that marks the ticket done. So one whose lock is free belongs to a landing that died, and git alone tells
-// how far that got.
+// how far that got. Another machine's is taken for dead when the ticket's claim has lapsed.
 #include <billhook/sys/lock.hpp>
 #include <billhook/ticket/tickets.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook::land {
 
-constexpr HaltCode push_failed{"push-failed", Kind::later, "the remote could not be reached, or refused"};
+using worktree::push_failed;
 
 struct Intent {
   TicketId ticket;
@@ -23,6 +24,7 @@ struct Intent {
   Sha own_from;  ///< The ticket's own part of what lands, which may be a whole batch.
   Sha own_to;
   bool pushed = false;  ///< It lands on the remote's branch, which the local one then follows if it can.
+  MachineId machine;    ///< The mark of the one that declared it.
 
   Json result() const {
     return {{"base", base},

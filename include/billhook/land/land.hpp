@@ -24,7 +24,16 @@ inline worktree::Span landable(const Job& job) {
                fmt::format("it is one of several entries for ticket {}; choose it with billhook best-of --pick {}",
                            job.ticket.parent, job.id()));
   }
+  require_common_base(project);
   auto span = worktree::span_of(project, job.id());
+  if (const auto pushed = worktree::pushed_of(job.ticket); pushed && pushed->unfinished &&
+                                                           pushed->machine != project.machine &&
+                                                           span.worktree.state != worktree::Worktree::State::cut) {
+    const auto commit = fmt::format("wt-cut {} | wt-commit", job.id());
+    throw Halt(worktree::uncommitted,
+               fmt::format("{} left work uncommitted; commit it with {}", pushed->machine, commit))
+        .with_next(commit);
+  }
   if (span.worktree.state == worktree::Worktree::State::cut && sys::present(span.worktree.path)) {
     // An earlier landing laid the conflict out, and died before its handoff.
     if (job.ticket.role == "land" && !job.ask.named &&

@@ -5,6 +5,7 @@
 #include <billhook/land/push.hpp>
 #include <billhook/land/queue.hpp>
 #include <billhook/land/replay.hpp>
+#include <billhook/land/turn.hpp>
 #include <billhook/land/verdict.hpp>
 
 namespace billhook::land {
@@ -41,6 +42,9 @@ class Landing {
 
   /// Leaves no candidate open, unless it throws.
   void run() {
+    std::vector<Token> tokens(open_.size());
+    std::ranges::transform(open_, tokens.begin(), [](const Candidate* one) { return one->job->token(); });
+    const Turn turn(project_, base(), tokens, [&] { keep_alive(); });
     std::ranges::stable_partition(open_,
                                   [](const Candidate* one) { return worktree::may_mend_base(one->job->ticket); });
     for (auto* candidate : open_) {

@@ -1,19 +1,8 @@
 #pragma once
 #include <map>
-#include <span>
-#include <variant>
-#include <billhook/core/id.hpp>
-#include <billhook/core/money.hpp>
-#include <billhook/core/time.hpp>
-#include <billhook/sys/file.hpp>
-
-struct sqlite3;
-struct sqlite3_stmt;
+#include <billhook/store/driver.hpp>
 
 namespace billhook::store {
-
-/// What a column holds. Times are milliseconds since 1970, money is micro-dollars, and JSON is text.
-using Value = std::variant<std::monostate, std::int64_t, std::string>;
 
 inline Value to_value(std::integral auto number) { return static_cast<std::int64_t>(number); }
 inline Value to_value(const char* text) { return std::string(text); }
@@ -31,30 +20,24 @@ Value to_value(const std::optional<T>& value) {
   return value ? to_value(*value) : Value{};
 }
 
-class Db;
-
 /// The answer to a query. It holds a snapshot until it is read to the end or destroyed, so do not print meanwhile.
 class Rows {
  public:
-  Rows(Db& db, std::string sql, std::initializer_list<Value> values);
-  Rows(const Rows&) = delete;
-  Rows& operator=(const Rows&) = delete;
-  ~Rows();
+  explicit Rows(std::unique_ptr<Cursor> cursor) : cursor_(std::move(cursor)) {}
 
   /// Reads the next row into `targets`, column by column. False at the end.
   template <class... Targets>
   bool read(Targets&... targets) {
-    if (!step()) return false;
+    if (!cursor_->step()) return false;
     [[maybe_unused]] int column = 0;
     (get(column++, targets), ...);
     return true;
   }
 
  private:
-  bool step();
-  bool is_null(int column) const;
-  std::int64_t integer(int column) const;
-  std::string text(int column) const;
+  bool is_null(int column) const { return cursor_->is_null(column); }
+  std::int64_t integer(int column) const { return cursor_->integer(column); }
+  std::string text(int column) const { return cursor_->text(column); }
 
   template <std::integral T>
   void get(int column, T& target) const {
@@ -74,34 +57,45 @@ class Rows {
     get(column, target.emplace());
   }
 
-  Db& db_;
-  std::string sql_;
-  sqlite3_stmt* statement_ = nullptr;
+  std::unique_ptr<Cursor> cursor_;
 };
 
-/// One SQLite file: write-ahead log, fully synchronous. It is opened, and brought to the current format, on first use.
-/// Parameters are ?1, ?2 and so on; data never enters the SQL text.
+/// A store: one SQLite file, or a schema in PostgreSQL that machines share. It is opened on first use.
+///
+/// Statements must mean the same to both. Parameters are ?1, ?2 and so on, each of its column's type; data never enters
+/// the SQL text.
 class Db {
  public:
-  /// `formats[n]` takes a file from format n to n + 1.
-  Db(fs::path file, std::span<const char* const> formats) : file_(std::move(file)), formats_(formats) {}
-  Db(const Db&) = delete;
-  Db& operator=(const Db&) = delete;
-  ~Db() { close(); }
+  Db(fs::path file, Formats formats) : driver_(sqlite(std::move(file), formats)) {}
+  Db(Server server, Formats formats, MachineId machine)
+      : driver_(postgres(std::move(server), formats)), machine_(std::move(machine)) {}
 
-  /// Call before a fork that will use the store: SQLite's locks do not cross one.
-  void close();
+  bool is_shared() const { return !machine_.empty(); }
+
+  /// What marks a row as this clone's. It is empty in a file, which has no other.
+  const MachineId& machine() const { return machine_; }
+
+  /// Call before a fork that will use the store: neither SQLite's locks nor a connection can cross one.
+  void close() { driver_->close(); }
+
+  /// Call before a long wait, so that a running ticket takes up none of the server's connections.
+  void rest() {
+    if (is_shared() && !in_transaction()) close();
+  }
+
+  Rows query_with(std::string sql, const Values& values);
 
   template <class... Args>
   Rows query(std::string sql, const Args&... args) {
-    return {*this, std::move(sql), {to_value(args)...}};
+    return query_with(std::move(sql), {to_value(args)...});
   }
 
-  /// Returns how many rows changed.
+  /// For what changes rows. Returns how many.
+  std::int64_t run_with(std::string sql, const Values& values);
+
   template <class... Args>
   std::int64_t run(std::string sql, const Args&... args) {
-    query(std::move(sql), args...).read();
-    return changed();
+    return run_with(std::move(sql), {to_value(args)...});
   }
 
   /// The first column of the first row; nothing if there is none, or it is null.
@@ -120,22 +114,21 @@ class Db {
     return values;
   }
 
-  /// Runs `work` with the write lock held: all of it takes effect, or, if it throws, none. One within another joins it.
-  void transact(const std::function<void()>& work);
-  bool in_transaction() const;
+  /// Runs `work` once: all of it takes effect, or, if it throws, none. One within another joins it.
+  void transact(const std::function<void()>& work, Isolation isolation = Isolation::alone);
+  bool in_transaction() const { return driver_->in_transaction(); }
+
+  /// Ends a SELECT whose rows are to be locked, passing over those that another transaction has.
+  const char* skipping_locked() const { return is_shared() ? " FOR UPDATE SKIP LOCKED" : ""; }
+
+  /// The time for leases, charges and events.
+  Time now() { return driver_->now(); }
+
+  Driver& driver() { return *driver_; }
 
  private:
-  friend class Rows;
-  sqlite3* connection();
-  void migrate();
-  void script(const std::string& sql);
-  std::int64_t changed();
-  [[noreturn]] void fail_sqlite() const;
-
-  fs::path file_;
-  std::span<const char* const> formats_;
-  sqlite3* connection_ = nullptr;
-  std::multimap<std::string, sqlite3_stmt*> idle_;  ///< Prepared statements that no `Rows` is using.
+  std::unique_ptr<Driver> driver_;
+  MachineId machine_;
 };
 
 }  // namespace billhook::store

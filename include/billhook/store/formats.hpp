@@ -4,7 +4,8 @@
 namespace billhook::store {
 
 /// The steps from an empty file to the current format. A step that has been released never changes: add another.
-constexpr std::array<const char*, 2> formats{R"sql(
+/// They are written for SQLite, in the words that postgres-inl.hpp translates. A table's key is its first columns.
+constexpr std::array<const char*, 3> formats{R"sql(
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE events (seq INTEGER PRIMARY KEY, at BIGINT NOT NULL, event TEXT NOT NULL, ticket TEXT NOT NULL, data TEXT NOT NULL);
 CREATE INDEX events_of_ticket ON events (ticket, seq);
@@ -72,6 +73,32 @@ CREATE TABLE pulls (ticket TEXT PRIMARY KEY, state TEXT NOT NULL, data TEXT NOT 
 CREATE TABLE heard (ticket TEXT, what TEXT, PRIMARY KEY (ticket, what)) WITHOUT ROWID;
 CREATE TABLE outbox (
   seq INTEGER PRIMARY KEY, ticket TEXT NOT NULL, op TEXT NOT NULL, request TEXT NOT NULL, tries INT NOT NULL);
+)sql",
+                                             R"sql(
+ALTER TABLE claims ADD COLUMN machine TEXT NOT NULL DEFAULT '';
+ALTER TABLE intents ADD COLUMN machine TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN machine TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN until BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN guess BIGINT;
+CREATE INDEX lost_runs ON runs (id) WHERE guess IS NOT NULL;
+CREATE TABLE checkouts (
+  ticket TEXT, machine TEXT, path TEXT NOT NULL, branch TEXT NOT NULL, base TEXT NOT NULL, base_sha TEXT NOT NULL,
+  state TEXT NOT NULL, port INT NOT NULL, stale INT NOT NULL, PRIMARY KEY (ticket, machine)) WITHOUT ROWID;
+INSERT INTO checkouts SELECT ticket, '', path, branch, base, base_sha, state, port, 0 FROM worktrees;
+DROP TABLE worktrees;
+ALTER TABLE checkouts RENAME TO worktrees;
+CREATE TABLE furnished (
+  ticket TEXT, machine TEXT, path TEXT, fingerprint TEXT NOT NULL, origin INT NOT NULL,
+  PRIMARY KEY (ticket, machine, path)) WITHOUT ROWID;
+INSERT INTO furnished SELECT ticket, '', path, fingerprint, origin FROM made;
+DROP TABLE made;
+ALTER TABLE furnished RENAME TO made;
+CREATE TABLE machines (name TEXT PRIMARY KEY, labels TEXT NOT NULL, version TEXT NOT NULL, seen BIGINT NOT NULL) WITHOUT ROWID;
+CREATE TABLE turns (base TEXT, token TEXT, PRIMARY KEY (base, token)) WITHOUT ROWID;
+CREATE TABLE files (
+  name TEXT PRIMARY KEY, ticket TEXT NOT NULL, machine TEXT NOT NULL, at BIGINT NOT NULL, size BIGINT NOT NULL,
+  content TEXT NOT NULL);
+CREATE INDEX files_of_ticket ON files (ticket, at);
 )sql"};
 
 }  // namespace billhook::store

@@ -1,4 +1,5 @@
 #pragma once
+#include <sys/utsname.h>
 #include <unistd.h>
 #include <billhook/store/formats.hpp>
 #include <billhook/store/project.hpp>
@@ -7,12 +8,55 @@
 
 namespace billhook {
 
+namespace detail {
+
+inline MachineId machine_of(const config::Fleet& fleet, const git::Repo& repo) {
+  utsname host{};
+  ::uname(&host);
+  return {valid_utf8(fmt::format("{}:{}", fleet.machine.empty() ? &host.nodename[0] : fleet.machine, repo.main))};
+}
+
+/// Clones of one repository have one root commit. Finding it takes a walk of the history, so it is noted.
+inline std::string schema_of(const Project& project) {
+  if (const auto& name = project.config.fleet.repository; !name.empty()) return "billhook_" + name;
+  auto root = first_line(sys::read_file(project.state / "root").value_or(""));
+  if (root.size() < 16 || root.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    const auto& git = project.git;
+    if (sys::present(project.repo.common / "shallow"))
+      fail(
+          "a shallow clone lacks the root commit, by which the store knows it; git fetch --unshallow, or set "
+          "fleet.repository");
+    auto tip = git.resolve("refs/remotes/origin/" + (project.config.base.empty() ? "HEAD" : project.config.base));
+    if (!tip) tip = git.resolve(project.config.base.empty() ? "HEAD" : git::branch_ref(project.config.base));
+    if (!tip)
+      fail(
+          "the base has no commit yet, by which the store could know the repository; make one, or set "
+          "fleet.repository");
+    root = git.line({"rev-list", "--first-parent", "--max-parents=0", tip->text});
+    sys::write_file(project.state / "root", root + "\n");
+  }
+  return "billhook_" + root.substr(0, 16);
+}
+
+/// A worker gives up on the server while half of its lease is left.
+inline store::Db store_of(const Project& project) {
+  const auto& config = project.config;
+  if (config.store.empty()) return {project.state / "store.sqlite", store::formats};
+  return {{config.store, [&project] { return schema_of(project); },
+           std::max<Duration>(5s, std::min(config.fleet.patience, config.lease / 2))},
+          store::formats,
+          project.machine};
+}
+
+}  // namespace detail
+
 Project::Project(const fs::path& dir)
     : repo(git::discover(dir)),
       config(config::load(repo.main)),
       git(repo.main),
       state(repo.common / "billhook"),
-      db(state / "store.sqlite", store::formats) {
+      machine(detail::machine_of(config.fleet, repo)),
+      db(detail::store_of(*this)) {
   sys::declare_secrets(config.secrets.withhold, config.secrets.mask);
 }
 
@@ -21,11 +65,11 @@ Json event_record(std::int64_t seq, Time at, std::string_view event, const Ticke
   return data;
 }
 
-void Project::transact(const std::function<void()>& work) {
+void Project::transact(const std::function<void()>& work, store::Isolation isolation) {
   if (db.in_transaction()) return work();
   const auto earlier = unannounced_.size();
   try {
-    db.transact(work);
+    db.transact(work, isolation);
   } catch (...) {
     unannounced_.resize(earlier);
     throw;
@@ -34,11 +78,12 @@ void Project::transact(const std::function<void()>& work) {
 }
 
 void Project::log(std::string_view event, const TicketId& ticket, Json data) {
-  const auto at = now();
+  const auto at = db.now();
   db.run("INSERT INTO events (at, event, ticket, data) VALUES (?1, ?2, ?3, ?4)", at, event, ticket, dump(data));
   if (config.hooks.contains("any") || config.hooks.contains(std::string(event))) {
-    unannounced_.push_back(event_record(db.one<std::int64_t>("SELECT max(seq) FROM events").value_or(0), at, event,
-                                        ticket, std::move(data)));
+    unannounced_.push_back(
+        event_record(db.one<std::int64_t>("SELECT max(seq) FROM events WHERE ticket = ?1", ticket).value_or(0), at,
+                     event, ticket, std::move(data)));
   }
 }
 

@@ -16,10 +16,14 @@ class Project {
   const config::Config config;
   const git::Git git;    ///< In the main checkout.
   const fs::path state;  ///< The folder of the store, logs, locks and trash.
+  const MachineId machine;
   store::Db db;
 
+  /// The machine that a row's mark stands for.
+  const MachineId& name_of(const MachineId& mark) const { return mark.empty() ? machine : mark; }
+
   /// A transaction. The hooks of the events that it logged run once it has committed.
-  void transact(const std::function<void()>& work);
+  void transact(const std::function<void()>& work, store::Isolation isolation = store::Isolation::alone);
 
   /// While this is set, hooks wait for a later transaction. A keeper cannot stop metering to run one.
   bool holds_hooks = false;

@@ -95,7 +95,13 @@ Ending Keeper::run(Spawn spawn, const Watch& watch) const {
   }
 }
 
-Json keep(const std::string& mark, const std::function<Json(const Keeper&)>& work) {
+void Keeper::freeze(bool frozen) {
+  for (int pass = 0; pass < 2; ++pass) {  // One may have forked during the first.
+    for (const auto pid : descendants(::getpid())) ::kill(pid, frozen ? SIGSTOP : SIGCONT);
+  }
+}
+
+Json keep(const std::string& mark, const std::function<Json(const Keeper&)>& work, const Chore& chore) {
   auto lifeline = make_pipe();
   const auto in_keeper = [&] {
     lifeline.write.close();
@@ -104,7 +110,7 @@ Json keep(const std::string& mark, const std::function<Json(const Keeper&)>& wor
     return work(Keeper(lifeline.read.get(), mark));
   };
   try {
-    return apart(in_keeper, [&] { lifeline.write.close(); });
+    return apart(in_keeper, [&] { lifeline.write.close(); }, chore);
   } catch (const ForkDied&) {
     end_strays(mark);
     throw;

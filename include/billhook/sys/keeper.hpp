@@ -38,13 +38,16 @@ class Keeper {
 
   const std::string& mark() const { return mark_; }
 
+  /// Suspends all that this process has started, or lets it go on.
+  static void freeze(bool frozen);
+
  private:
   int lifeline_;
   std::string mark_;
 };
 
 /// Runs `work` in a keeper, on the terms of `apart`.
-Json keep(const std::string& mark, const std::function<Json(const Keeper&)>& work);
+Json keep(const std::string& mark, const std::function<Json(const Keeper&)>& work, const Chore& chore = {});
 
 /// Kills what a dead keeper left running.
 void end_strays(const std::string& mark);

@@ -156,7 +156,7 @@ void exec(const Strings& argv) {
   fail_errno(fmt::format("cannot run {}", argv[0]));
 }
 
-Json apart(const std::function<Json()>& work, const std::function<void()>& on_interrupt) {
+Json apart(const std::function<Json()>& work, const std::function<void()>& on_interrupt, const Chore& chore) {
   const auto report = memory_file();
   const auto pid = ::fork();
   if (pid < 0) fail_errno("cannot fork");
@@ -165,8 +165,14 @@ Json apart(const std::function<Json()>& work, const std::function<void()>& on_in
     ::_exit(::write(report.get(), text.data(), text.size()) < 0 ? exit_trouble : exit_ok);
   }
   std::optional<Exit> exit;
-  for (; !(exit = reap(pid)); doze(1h)) {
+  for (auto due = now() + chore.every; !(exit = reap(pid));) {
     if (interrupts() > 0 && on_interrupt) on_interrupt();
+    if (now() < due) {
+      doze(due - now());
+      continue;
+    }
+    if (chore.work && interrupts() == 0) chore.work();
+    due = now() + chore.every;
   }
   const auto outcome = parse_json(read_from_start(report.get()));
   if (outcome.is_discarded()) throw ForkDied(fmt::format("a helper process {}", exit->text()));

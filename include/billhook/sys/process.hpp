@@ -68,10 +68,16 @@ Output capture(Spawn spawn, std::string_view input = {}, std::optional<Duration>
 /// Becomes `argv`.
 [[noreturn]] void exec(const Strings& argv);
 
+/// Something to do now and then while waiting. It must not throw.
+struct Chore {
+  Duration every = 1h;
+  std::function<void()> work;
+};
+
 /// Runs `work` in a fork with a session of its own and without stdin and stdout, and returns or throws what it did. The
 /// fork shares the caller's locks and goes on if the caller is killed, so a write is never torn or entered upon.
 /// `on_interrupt` is called when the caller is interrupted meanwhile. `work` must not use a store that is open.
-Json apart(const std::function<Json()>& work, const std::function<void()>& on_interrupt = {});
+Json apart(const std::function<Json()>& work, const std::function<void()>& on_interrupt = {}, const Chore& chore = {});
 
 /// Thrown by `apart` when the fork was killed.
 struct ForkDied : Trouble {

@@ -163,8 +163,10 @@ class Batch {
     for (const auto& note : draft.notes) add_note(project_, ticket.id, note);
     if (ticket.open_blockers > 0) strand_if_blocker_dropped(project_, ticket.id);
     if (number_in(ticket.id) > 0)
-      project_.db.run("UPDATE settings SET value = ?1 WHERE name = 'last_id' AND CAST(value AS BIGINT) < ?1",
-                      number_in(ticket.id));
+      project_.db.run(
+          "UPDATE settings SET value = ?2 WHERE name = 'last_id' AND CASE name WHEN 'last_id' THEN CAST(value AS "
+          "BIGINT) END < ?1",
+          number_in(ticket.id), std::to_string(number_in(ticket.id)));
   }
 
   /// Follows what draft `i` waits for until that comes round. Each loop is spelled out once.

@@ -57,7 +57,7 @@ inline void store_blockers(Project& project, const Ticket& was, const Ticket& ti
   project.db.run("DELETE FROM blockers WHERE ticket = ?1", ticket.id);
   for (const auto& blocker : ticket.after) project.db.run("INSERT INTO blockers VALUES (?1, ?2)", ticket.id, blocker);
   project.db.run(
-      "UPDATE tickets SET open_blockers = (SELECT count(*) FROM blockers CROSS JOIN tickets b ON b.id = blocker WHERE "
+      "UPDATE tickets SET open_blockers = (SELECT count(*) FROM blockers CROSS JOIN tickets b WHERE b.id = blocker AND "
       "ticket = ?1 AND b.status != 'done') WHERE id = ?1",
       ticket.id);
 }

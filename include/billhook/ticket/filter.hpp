@@ -1,4 +1,5 @@
 #pragma once
+#include <billhook/ticket/machines.hpp>
 #include <billhook/ticket/pause.hpp>
 #include <billhook/ticket/tickets.hpp>
 
@@ -21,15 +22,17 @@ struct Filter {
   }
 };
 
-/// The tickets that may start now, best first.
+inline bool may_start_here(const Project& project, const std::vector<Pause>& stops, const Ticket& ticket) {
+  return !is_paused(stops, ticket.role) && unserved_label(project, ticket).empty();
+}
+
+/// The tickets that may start now on this machine, best first.
 inline void poll(Project& project, const Filter& filter, const Visit& visit) {
   if (!filter.role.empty()) project.config.role(filter.role);
   const auto stops = pauses(project);
-  if (std::ranges::any_of(stops, [&](const Pause& stop) { return stop.covers_role(filter.role); })) return;
+  if (is_paused(stops, filter.role)) return;
   each_ready(project, [&](const Ticket& ticket) {
-    return !filter.matches(ticket) ||
-           std::ranges::any_of(stops, [&](const Pause& stop) { return stop.covers_role(ticket.role); }) ||
-           visit(ticket);
+    return !filter.matches(ticket) || !may_start_here(project, stops, ticket) || visit(ticket);
   });
 }
 
@@ -50,11 +53,9 @@ inline void list(Project& project, const std::vector<Status>& statuses, const Fi
   std::ranges::sort(stored);
   stored.erase(std::unique(stored.begin(), stored.end()), stored.end());
   if (order == Order::added) return each_stored(project, stored, wanted);
-  for (const auto& id : project.db.column<TicketId>(
-           fmt::format("SELECT id FROM tickets WHERE status IN ('{}') ORDER BY {}", fmt::join(stored, "', '"),
-                       order == Order::queue ? "priority, position" : "updated DESC, seq DESC"))) {
-    if (const auto ticket = find(project, id); ticket && !wanted(*ticket)) return;
-  }
+  const auto sql = fmt::format("SELECT seq FROM tickets WHERE status IN ('{}') ORDER BY {}", fmt::join(stored, "', '"),
+                               order == Order::queue ? "priority, position" : "updated DESC, seq DESC");
+  each_numbered(project, project.db.column<std::int64_t>(sql), wanted);
 }
 
 /// The statuses that `words` name, each perhaps a list with commas. With none, the open ones, or `all`.

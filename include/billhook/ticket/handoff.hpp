@@ -107,6 +107,12 @@ inline Json wish(const Job& job, const Handover& given, const std::function<void
   return {{"wish", to.empty() ? usual : to}};
 }
 
+/// Whether a handoff with this halt has no business with the ticket.
+inline bool leaves_alone(const std::optional<Halt>& halt, const Ask& ask) {
+  return halt &&
+         (halt->kind == Kind::skip || halt->settled || (halt->kind == Kind::later && ask.token.empty() && !ask.named));
+}
+
 /// Settles the ticket by `halt`, or sends it on, and ends the claim, in one transaction. `first` is a part of it.
 inline Json hand_off(
     Project& project, const TicketId& id, Ask ask, std::optional<Halt> halt, const Course& course,
@@ -114,14 +120,14 @@ inline Json hand_off(
   Json result;
   project.transact([&] {
     auto ticket = load(project, id);
-    if (halt &&
-        (halt->kind == Kind::skip || halt->settled || (halt->kind == Kind::later && ask.token.empty() && !ask.named))) {
+    if (leaves_alone(halt, ask)) {
       if (detail::holds_idly(ticket, ask.token)) release(project, id, ask.token, halt->code);
       result = {{"to", nullptr}};
       return;
     }
     ask.closed_ok = true;
-    if (admit(ticket, ask, now()) == Admission::holds && !detail::holds_idly(ticket, ask.token)) throw Halt(busy);
+    if (admit(ticket, ask, project.db.now()) == Admission::holds && !detail::holds_idly(ticket, ask.token))
+      throw Halt(busy);
     first();
     const auto wished = ticket.result("wish");
     if (!halt && member(wished, "rejection").is_string())

@@ -7,14 +7,20 @@ namespace billhook::ticket {
 /// Up to `limit` events with a number above `after`, oldest first; of one ticket unless `id` is empty.
 inline std::vector<Json> events_after(Project& project, std::int64_t after, const TicketId& id, std::int64_t limit) {
   std::vector<Json> events;
-  auto rows = project.db.query(
-      fmt::format("SELECT seq, at, event, ticket, data FROM events WHERE seq > ?1 AND {} ORDER BY seq LIMIT ?3",
-                  id.empty() ? "?2 = ''" : "ticket = ?2"),
-      after, id, limit);
+  const auto ask = [&] {
+    return project.db.query(
+        fmt::format("SELECT seq, at, event, ticket, data FROM events WHERE seq > ?1 AND {} ORDER BY seq LIMIT ?3",
+                    id.empty() ? "?2 = ''" : "ticket = ?2"),
+        after, id, limit);
+  };
+  // Claims that are made side by side may commit out of order, and a follower must not pass one over.
+  std::optional<store::Rows> rows;
+  if (project.db.is_shared()) project.db.transact([&] { rows = ask(); });
+  if (!rows) rows = ask();
   std::int64_t seq = 0;
   Time at;
   TicketId ticket;
-  for (std::string event, data; rows.read(seq, at, event, ticket, data);)
+  for (std::string event, data; rows->read(seq, at, event, ticket, data);)
     events.push_back(event_record(seq, at, event, ticket, parse_json(data)));
   return events;
 }

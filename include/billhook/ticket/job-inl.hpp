@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <billhook/sys/keeper.hpp>
 #include <billhook/ticket/job.hpp>
+#include <billhook/ticket/machines.hpp>
 #include <billhook/ticket/pause.hpp>
 
 namespace billhook {
@@ -30,7 +31,7 @@ std::string owner_name() {
 void Job::write(const std::function<void()>& work) const {
   project.transact([&] {
     if (!is_about_base() && project.db.run("UPDATE claims SET until = ?3 WHERE ticket = ?1 AND token = ?2", id(),
-                                           token(), now() + project.config.lease) == 0)
+                                           token(), project.db.now() + project.config.lease) == 0)
       throw Halt(ticket::claim_lost);
     work();
   });
@@ -39,7 +40,9 @@ void Job::write(const std::function<void()>& work) const {
 void Job::keep_alive() const {
   if (is_about_base()) return;
   const auto until = project.db.one<Time>("SELECT until FROM claims WHERE ticket = ?1 AND token = ?2", id(), token());
-  if (!until || *until < now() + project.config.lease * 9 / 10) write([] {});
+  // Other machines take a recent renewal for a sign of life.
+  const auto spare = std::min<Duration>(project.config.lease / 10, project.db.is_shared() ? 20s : 24h);
+  if (!until || *until < project.db.now() + project.config.lease - spare) write([] {});
 }
 
 namespace ticket {
@@ -49,9 +52,11 @@ inline void set_holder(Project& project, const TicketId& id, const Token& token,
                        const sys::ProcessId& process) {
   constexpr std::array columns{"", "supervisor", "worker", "keeper"};
   if (holder == Holder::nobody) return;
-  project.db.run(fmt::format("UPDATE claims SET {} = ?3 WHERE ticket = ?1 AND token = ?2",
-                             columns.at(static_cast<std::size_t>(holder))),
-                 id, token, process);
+  project.db.run(
+      fmt::format("UPDATE claims SET {} = ?3 WHERE ticket = ?1 AND token = ?2",
+                  columns.at(static_cast<std::size_t>(holder))),
+      id, token,
+      project.db.is_shared() && !process.empty() ? fmt::format("{}\n{}", project.machine, process) : process.text);
 }
 
 }  // namespace detail
@@ -65,15 +70,21 @@ Ask ask_of(const Json& record, bool named, bool force) {
 
 Token claim(Project& project, const Ticket& ticket, const Ask& ask, Holder holder, bool keep) {
   auto token = ask.token;
-  const auto until = now() + project.config.lease;
-  if (admit(ticket, ask, now()) == Admission::takes) {
-    if (ticket.status() == Status::ready && !ask.force) halt_if_paused(project, ticket.role);
+  const auto until = project.db.now() + project.config.lease;
+  if (admit(ticket, ask, project.db.now()) == Admission::takes) {
+    if (ticket.status() == Status::ready && !ask.force) {
+      halt_if_paused(project, ticket.role);
+      if (const auto label = unserved_label(project, ticket); !label.empty())
+        throw Halt(other_machine,
+                   fmt::format("it is for {}, which this machine is not; see fleet.labels, or use --force", label));
+    }
     token = {project.setting("epoch", [] { return sys::random_hex(4); }) + sys::random_hex(12)};
     const auto owner = owner_name();
     keep |= ticket.stored == Status::ready || (ticket.claim && ticket.hold != Hold::none && ticket.claim->kept);
     project.db.run("DELETE FROM claims WHERE ticket = ?1", ticket.id);
-    project.db.run("INSERT INTO claims VALUES (?1, ?2, ?3, ?4, ?5, '', '', '')", ticket.id, token, owner, until, keep);
-    if (keep) project.log("claimed", ticket.id, {{"owner", owner}});
+    project.db.run("INSERT INTO claims VALUES (?1, ?2, ?3, ?4, ?5, '', '', '', ?6)", ticket.id, token, owner, until,
+                   keep, project.db.machine());
+    if (keep) project.log("claimed", ticket.id, {{"owner", owner}, {"machine", or_null(project.db.machine().text)}});
   } else {
     const auto worker = ticket.claim.value_or(Claim{}).worker;
     if ((holder == Holder::worker || holder == Holder::supervisor) && sys::life(worker) == sys::Life::alive)

@@ -1,5 +1,6 @@
 #pragma once
 #include <billhook/sys/secrets.hpp>
+#include <billhook/ticket/files.hpp>
 #include <billhook/ticket/notes.hpp>
 
 namespace billhook::ticket {
@@ -31,6 +32,7 @@ std::vector<Note> notes(Project& project, const TicketId& id) {
       "SELECT kind, author, text, attachment, at, source FROM notes WHERE ticket = ?1 ORDER BY seq", id);
   for (Note note; rows.read(note.kind, note.author, note.text, note.attachment, note.at, note.source);)
     found.push_back(note);
+  for (auto& note : found) note.attachment = LocalCopy(project, note.attachment).path();
   return found;
 }
 
@@ -45,6 +47,7 @@ fs::path keep_attachment(Project& project, const TicketId& id, const fs::path& f
   if (!fs::is_regular_file(file)) fail("cannot attach {}: it is not a file; check the path", file);
   auto copy = project.state / "attachments" / id.text / sys::random_hex(4) / file.filename();
   sys::copy_tree(fs::canonical(file), copy);
+  share_file(project, id, copy);
   return copy;
 }
 

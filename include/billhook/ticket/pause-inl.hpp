@@ -5,7 +5,7 @@ namespace billhook::ticket {
 
 std::string Pause::text() const {
   auto what = scope == "all" ? "the queue" : scope;
-  std::ranges::replace(what, ':', ' ');
+  if (const auto colon = what.find(':'); colon != std::string::npos) what[colon] = ' ';
   return fmt::format("{} is paused{}{}; billhook resume lifts that", what,
                      until ? " until " + local_string(*until) : "", reason.empty() ? "" : " (" + reason + ")");
 }
@@ -24,8 +24,10 @@ std::string pause_scope(const config::Config& config, const Strings& roles, cons
 
 std::vector<Pause> pauses(Project& project) {
   std::vector<Pause> found;
-  auto rows = project.db.query("SELECT scope, until, reason FROM pauses WHERE until IS NULL OR until > ?1", now());
-  for (Pause pause; rows.read(pause.scope, pause.until, pause.reason);) found.push_back(pause);
+  auto rows = project.db.query(
+      "SELECT scope, until, reason FROM pauses WHERE until IS NULL OR until > ?1 ORDER BY scope", project.db.now());
+  for (Pause pause; rows.read(pause.scope, pause.until, pause.reason); found.push_back(pause))
+    pause.here = pause.drains(project.machine);
   return found;
 }
 

@@ -6,13 +6,18 @@ namespace billhook::ticket {
 
 constexpr HaltCode paused{"paused", Kind::later, "the queue, the role or the agent is paused"};
 
-/// A stop on new work. Its scope is "all", "role:NAME" or "agent:NAME".
+/// A stop on new work. Its scope is "all", "role:NAME", "agent:NAME" or "machine:NAME".
 struct Pause {
   std::string scope;
   std::optional<Time> until;
   std::string reason;
 
-  bool covers_role(const std::string& role) const { return scope == "all" || scope == "role:" + role; }
+  bool here = false;  ///< It drains this machine.
+
+  bool covers_role(const std::string& role) const { return here || scope == "all" || scope == "role:" + role; }
+  bool drains(const MachineId& machine) const {
+    return scope == "machine:" + machine.text || scope == "machine:" + host_of(machine);
+  }
 
   /// What is paused, why, and the way out.
   std::string text() const;
@@ -25,6 +30,10 @@ std::string pause_scope(const config::Config& config, const Strings& roles, cons
 
 /// Those in force.
 std::vector<Pause> pauses(Project& project);
+
+inline bool is_paused(const std::vector<Pause>& stops, const std::string& role) {
+  return std::ranges::any_of(stops, [&](const Pause& stop) { return stop.covers_role(role); });
+}
 
 void halt_if_paused(Project& project, const std::string& role);
 void pause(Project& project, const Pause& pause);

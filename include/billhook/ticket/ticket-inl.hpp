@@ -42,8 +42,10 @@ Json to_record(const Ticket& ticket) {
   if (!ticket.agent.empty()) record["use"]["agent"] = ticket.agent;
   if (!ticket.model.empty()) record["use"]["model"] = ticket.model;
   if (!ticket.effort.empty()) record["use"]["effort"] = ticket.effort;
-  if (ticket.claim && ticket.hold != Hold::none)
+  if (ticket.claim && ticket.hold != Hold::none) {
     record["claim"] = {{"owner", ticket.claim->owner}, {"until", ticket.claim->until}};
+    if (!ticket.claim->machine.empty()) record["claim"]["machine"] = ticket.claim->machine;
+  }
   return record;
 }
 

@@ -16,6 +16,7 @@ struct Claim {
   sys::ProcessId supervisor;  ///< job-each, if the ticket runs under it.
   sys::ProcessId worker;      ///< The stage that is working now.
   sys::ProcessId keeper;      ///< The keeper of its agent.
+  MachineId machine;          ///< The mark of the one that took it.
 };
 
 /// Whether a claim stands in the way of another.
@@ -63,9 +64,12 @@ struct Ticket {
   Time created;
   Time updated;
   std::optional<Claim> claim;
-  Hold hold = Hold::none;  ///< As it was when the ticket was loaded.
+  Hold hold = Hold::none;  ///< As it was when the ticket was loaded,
+  Time loaded = now();     ///< which was then, by the store's clock.
 
-  Status status(Time at = now()) const {
+  Status status() const { return status(loaded); }
+
+  Status status(Time at) const {
     if (is_closed(stored)) return stored;
     if (hold != Hold::none) return Status::active;
     if (stored != Status::ready) return stored;

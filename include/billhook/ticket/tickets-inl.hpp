@@ -7,14 +7,22 @@ namespace detail {
 constexpr std::string_view select_tickets = R"sql(
   SELECT id, seq, rev, title, body, status, role, priority, position, defer, open_blockers, attempts, max_attempts,
          handoffs, writer, parent, key, agent, model, cap, spent, own_check, base, start, reason, next, results, created, updated, effort, scope, funded,
-         (SELECT group_concat(label, char(10)) FROM labels l WHERE l.ticket = id),
-         (SELECT group_concat(blocker, char(10)) FROM blockers b WHERE b.ticket = id),
-         token, owner, until, kept, supervisor, worker, keeper
+         (SELECT group_concat(label, '
+') FROM labels l WHERE l.ticket = id),
+         (SELECT group_concat(blocker, ' ') FROM blockers b WHERE b.ticket = id),
+         token, owner, until, kept, supervisor, worker, keeper, machine
   FROM tickets LEFT JOIN claims ON ticket = id WHERE )sql";
 
-std::vector<Ticket> select(Project& project, std::string_view where, const auto&... args) {
+/// In a shared store a holder's machine comes first. Nothing is known of another machine's processes.
+inline void read_holder(const Project& project, sys::ProcessId& process) {
+  const auto end = process.text.rfind('\n');
+  if (end != std::string::npos)
+    process.text = process.text.substr(0, end) == project.machine.text ? process.text.substr(end + 1) : "elsewhere";
+}
+
+inline std::vector<Ticket> select_with(Project& project, std::string_view where, const store::Values& values) {
   std::vector<Ticket> found;
-  auto rows = project.db.query(std::string(select_tickets).append(where), args...);
+  auto rows = project.db.query_with(std::string(select_tickets).append(where), values);
   for (;;) {
     Ticket t;
     Claim c;
@@ -26,19 +34,27 @@ std::vector<Ticket> select(Project& project, std::string_view where, const auto&
                    t.open_blockers, t.attempts, t.max_attempts, t.handoffs, t.writer, t.parent, t.key, t.agent, t.model,
                    t.cap, t.spent, t.check, t.base, t.start, t.reason, t.next, t.results, t.created, t.updated,
                    t.effort, scope, t.funded, labels, after, c.token, c.owner, c.until, c.kept, c.supervisor, c.worker,
-                   c.keeper)) {
+                   c.keeper, c.machine)) {
       return found;
     }
     t.stored = parse_status(status);
     t.labels = split(labels, '\n');
     t.scope = split(scope, '\n');
-    for (auto& id : split(after, '\n')) t.after.push_back({std::move(id)});
+    for (auto& id : split(after, ' ')) t.after.push_back({std::move(id)});
+    std::ranges::sort(t.labels);
+    std::ranges::sort(t.after);
+    t.loaded = project.db.now();
     if (!c.token.empty()) {
-      t.hold = hold_of(c, now());
+      for (auto* process : {&c.supervisor, &c.worker, &c.keeper}) read_holder(project, *process);
+      t.hold = hold_of(c, t.loaded);
       t.claim = std::move(c);
     }
     found.push_back(std::move(t));
   }
+}
+
+std::vector<Ticket> select(Project& project, std::string_view where, const auto&... args) {
+  return select_with(project, where, {store::to_value(args)...});
 }
 
 inline std::optional<Ticket> only(std::vector<Ticket> found) {
@@ -73,7 +89,7 @@ Ticket load(Project& project, const TicketId& id) {
 }
 
 void each_ready(Project& project, const Visit& visit) {
-  const auto at = now();
+  const auto at = project.db.now();
   const auto page_after = [&](const Ticket& last, std::size_t size) {
     return detail::select(project,
                           "status = 'ready' AND open_blockers = 0 AND (priority, position) > (?1, ?2) AND (defer IS "
@@ -92,8 +108,22 @@ void each_stored(Project& project, const std::vector<Status>& statuses, const Vi
   }
   std::ranges::sort(seqs);
   seqs.erase(std::unique(seqs.begin(), seqs.end()), seqs.end());
-  for (const auto seq : seqs) {
-    if (const auto ticket = detail::only(detail::select(project, "seq = ?1", seq)); ticket && !visit(*ticket)) return;
+  each_numbered(project, seqs, visit);
+}
+
+void each_numbered(Project& project, const std::vector<std::int64_t>& seqs, const Visit& visit) {
+  constexpr std::size_t page_size = 32;
+  std::string marks = "?1";
+  for (std::size_t i = 2; i <= page_size; ++i) marks += fmt::format(", ?{}", i);
+  for (std::size_t first = 0; first < seqs.size(); first += page_size) {
+    const auto wanted = std::span(seqs).subspan(first, std::min(page_size, seqs.size() - first));
+    store::Values values(page_size, std::int64_t{0});
+    std::ranges::copy(wanted, values.begin());
+    const auto page = detail::select_with(project, fmt::format("seq IN ({})", marks), values);
+    for (const auto seq : wanted) {
+      if (const auto ticket = std::ranges::find(page, seq, &Ticket::seq); ticket != page.end() && !visit(*ticket))
+        return;
+    }
   }
 }
 
@@ -125,7 +155,7 @@ std::map<Status, std::int64_t> census(Project& project) {
       .query(
           "SELECT count(*), count(*) FILTER (WHERE defer > ?1) FROM tickets WHERE status = 'ready' AND open_blockers = "
           "0",
-          now())
+          project.db.now())
       .read(counts[Status::ready], counts[Status::deferred]);
   counts[Status::ready] -= counts[Status::deferred];
   counts[Status::active] = 0;
@@ -143,8 +173,8 @@ void insert(Project& project, const Ticket& t) {
                          cap, own_check, base, start, reason, next, created, updated, effort, scope, funded)
     VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6, ?7, ?1, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?20, ?21, ?22, ?23))sql",
                  t.seq, t.id, t.title, t.body, to_string(t.stored), t.role, t.priority, t.defer, t.open_blockers,
-                 t.parent, t.key, t.agent, t.model, t.cap, t.check, t.base, t.start, t.reason, t.next, now(), t.effort,
-                 terminated(t.scope, '\n'), t.funded);
+                 t.parent, t.key, t.agent, t.model, t.cap, t.check, t.base, t.start, t.reason, t.next, project.db.now(),
+                 t.effort, terminated(t.scope, '\n'), t.funded);
   for (const auto& label : t.labels) project.db.run("INSERT INTO labels VALUES (?1, ?2)", t.id, label);
   for (const auto& blocker : t.after) project.db.run("INSERT INTO blockers VALUES (?1, ?2)", t.id, blocker);
   project.log("added", t.id, {{"title", t.title}});
@@ -156,14 +186,14 @@ void update(Project& project, const Ticket& t) {
                        parent = ?10, key = ?11, agent = ?12, model = ?13, cap = ?14, own_check = ?15, base = ?16, start = ?17, updated = ?18, effort = ?19, scope = ?20
     WHERE id = ?1)sql",
                  t.id, t.title, t.body, t.priority, t.position, t.defer, t.attempts, t.max_attempts, t.handoffs,
-                 t.parent, t.key, t.agent, t.model, t.cap, t.check, t.base, t.start, now(), t.effort,
+                 t.parent, t.key, t.agent, t.model, t.cap, t.check, t.base, t.start, project.db.now(), t.effort,
                  terminated(t.scope, '\n'));
 }
 
 void move(Project& project, const Ticket& ticket, const Move& to) {
   project.db.run(
       "UPDATE tickets SET status = ?2, role = ?3, reason = ?4, next = ?5, rev = rev + 1, updated = ?6 WHERE id = ?1",
-      ticket.id, to_string(to.status), to.role, to.reason, to.next, now());
+      ticket.id, to_string(to.status), to.role, to.reason, to.next, project.db.now());
   project.log(to_string(to.status), ticket.id,
               {{"title", ticket.title}, {"role", to.role}, {"reason", or_null(to.reason)}, {"next", or_null(to.next)}});
   if ((ticket.stored == Status::done) != (to.status == Status::done)) {
@@ -179,7 +209,7 @@ void move(Project& project, const Ticket& ticket, const Move& to) {
 
 void strand_if_blocker_dropped(Project& project, const TicketId& id) {
   const auto dropped = project.db.one<TicketId>(
-      "SELECT blocker FROM blockers CROSS JOIN tickets ON id = blocker WHERE ticket = ?1 AND status = 'dropped'", id);
+      "SELECT blocker FROM blockers CROSS JOIN tickets WHERE id = blocker AND ticket = ?1 AND status = 'dropped'", id);
   if (!dropped) return;
   if (const auto ticket = load(project, id); ticket.stored == Status::ready) {
     move(project, ticket,
@@ -194,7 +224,7 @@ void store_result(Project& project, const TicketId& id, const std::string& key, 
   if (member(results, key) == value) return;
   results[key] = value;
   if (value.is_null()) results.erase(key);
-  project.db.run("UPDATE tickets SET results = ?2, updated = ?3 WHERE id = ?1", id, dump(results), now());
+  project.db.run("UPDATE tickets SET results = ?2, updated = ?3 WHERE id = ?1", id, dump(results), project.db.now());
 }
 
 }  // namespace billhook::ticket

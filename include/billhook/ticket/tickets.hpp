@@ -23,6 +23,9 @@ void each_ready(Project& project, const Visit& visit);
 /// The tickets that are stored with one of `statuses`, oldest first.
 void each_stored(Project& project, const std::vector<Status>& statuses, const Visit& visit);
 
+/// The tickets with these values of `seq`, in this order.
+void each_numbered(Project& project, const std::vector<std::int64_t>& seqs, const Visit& visit);
+
 /// The children that spend from the ticket's cap, oldest first.
 std::vector<Ticket> funded_by(Project& project, const TicketId& id);
 

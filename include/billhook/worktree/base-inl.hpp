@@ -1,5 +1,6 @@
 #pragma once
 #include <billhook/worktree/base.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook::worktree {
 namespace detail {
@@ -95,6 +96,8 @@ Sha fork_point(Project& project, const Worktree& worktree, const Sha& head) {
 }
 
 Span span_of(Project& project, const TicketId& id) {
+  if (const auto sent = sent_from_elsewhere(project, id))
+    return {sent->first, fork_point(project, sent->first, sent->second.sha), sent->second.sha};
   const auto worktree = find(project, id);
   const auto head = worktree ? project.git.resolve(worktree->ref()) : std::nullopt;
   if (!worktree || !head)

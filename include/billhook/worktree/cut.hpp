@@ -5,6 +5,7 @@
 #include <billhook/worktree/plan.hpp>
 #include <billhook/worktree/red.hpp>
 #include <billhook/worktree/stack.hpp>
+#include <billhook/worktree/travel.hpp>
 #include <billhook/worktree/warnings.hpp>
 
 namespace billhook::worktree {
@@ -36,10 +37,12 @@ class Cutter {
     } else if (!make(plan) && plan == Plan::spare) {
       plan = Plan::fresh;
     }
+    if (plan == Plan::from_branch && pushed_ && pushed_->machine != project_.machine) plan = Plan::from_remote;
     catch_up();
     follow_below(project_, worktree_);
     worktree_.state = Worktree::State::cut;
     job_.write([&] { save(project_, worktree_); });
+    if (restart_) send(project_, job_.id(), job_.ask);
     return {{"path", worktree_.path},
             {"branch", worktree_.branch},
             {"base", worktree_.base},
@@ -50,16 +53,20 @@ class Cutter {
  private:
   std::string remote_ref() const { return "refs/remotes/origin/" + worktree_.branch; }
 
-  /// A remote that cannot be reached is no reason not to work.
+  /// A remote that cannot be reached is no reason not to work, unless the work has to go there.
   void fetch() const {
     if (!project_.config.worktree.fetch || project_.git.config("remote.origin.url").empty()) return;
     Strings args{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin"};
+    if (project_.db.is_shared()) args.insert(args.begin() + 1, "--prune");
     // A pattern, since a plain name that the remote lacks fails the whole fetch.
     for (const auto& branch : {effective_base(project_, worktree_.base), worktree_.branch, job_.ticket.start}) {
       if (!branch.empty()) args.push_back(fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", branch));
     }
     const auto registry = lock_registry(project_);
     if (const auto fetched = project_.git.attempt_remote(args, 1min); !fetched.exit.ok()) {
+      if (project_.db.is_shared() && !job_.ask.force)
+        throw Halt(push_failed, fmt::format("origin, by way of which its work travels, cannot be reached: {}",
+                                            git::complaint(fetched)));
       sys::say(fmt::format("{}: going on without fetching origin: {}", job_.id(), git::complaint(fetched)));
     }
   }
@@ -72,6 +79,8 @@ class Cutter {
     if (remote_ &&
         remote_->text == project_.db.one<std::string>("SELECT value FROM settings WHERE name = ?1", abandoned_key()))
       remote_.reset();
+    // The branch on origin may lag behind one that was rewritten, and was then sent.
+    if (remote_ && tip_ && pushed_ && project_.git.is_ancestor(*remote_, pushed_->carrier)) remote_.reset();
     Facts found{.branch = tip_.has_value(), .spare = has_spare(spares_dir(project_)), .restart = restart_};
     if (remote_ && tip_ && project_.git.is_ancestor(*remote_, *tip_)) {
       found.remote = Remote::contained;
@@ -198,6 +207,7 @@ class Cutter {
       throw;
     }
     if (!made.empty()) job_.write([&] { made.save(project_, job_.id()); });
+    if (pushed_ && !restart_) unpack_unfinished(project_, worktree_, *pushed_);
     warn_of_surprises(project_, worktree_);
     return recycled;
   }
@@ -221,6 +231,7 @@ class Cutter {
   bool restart_;
   std::optional<Worktree> known_;
   Worktree worktree_;
+  std::optional<Pushed> pushed_ = pushed_of(job_.ticket);
   std::optional<Sha> tip_;     ///< Of the ticket's branch.
   std::optional<Sha> remote_;  ///< Of the remote's, if that is ahead.
 };

@@ -3,6 +3,7 @@
 #include <billhook/worktree/checkout.hpp>
 #include <billhook/worktree/furnish.hpp>
 #include <billhook/worktree/salvage.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook::worktree {
 
@@ -70,6 +71,7 @@ inline Json drop(const Job& job, DropOptions options) {
                     detail::is_recyclable(*worktree, stake) ? project.config.worktree.spares : 0);
   }
   if (spent) project.git.write({"update-ref", "-d", worktree->ref(), spent->text});
+  if (spent) recall(job);
   worktree->state = Worktree::State::dropped;
   job.write([&] {
     forget(project, job.id());

@@ -99,6 +99,14 @@ void copy_in(Project& project, const Worktree& worktree, Made& made) {
   }
 }
 
+void note_copies(const Project& project, const Worktree& worktree, Made& made) {
+  for (const auto& path : detail::wanted_copies(project)) {
+    if (sys::present(worktree.path / path) &&
+        worktree.git().read({"--literal-pathspecs", "ls-files", "--", path}).empty())
+      made.add_unknown(path);
+  }
+}
+
 void furnish(const Job& job, const Worktree& worktree, Made& made) {
   const auto& config = job.project.config.worktree;
   detail::fill_submodules(job, worktree);

@@ -10,6 +10,9 @@ constexpr HaltCode setup_failed{"setup-failed", Kind::person,
 /// Copies what `copy` and .worktreeinclude name from the main checkout. A copy that someone changed is salvaged first.
 void copy_in(Project& project, const Worktree& worktree, Made& made);
 
+/// Adds to `made` what `copy_in` would have made and is there, as changed since: never committed, and always salvaged.
+void note_copies(const Project& project, const Worktree& worktree, Made& made);
+
 /// Fills submodules, copies files and runs set-up. All that this leaves is added to `made`, even when it halts.
 void furnish(const Job& job, const Worktree& worktree, Made& made);
 

@@ -39,7 +39,8 @@ inline bool is_disposable(const Strings& caches, const std::string& path, bool i
 
 Made::Made(Project& project, const Worktree& worktree) : top_(worktree.path) {
   if (top_.filename() != worktree.ticket.text) return;  // The landing checkout borrows a ticket, but none of its files.
-  auto rows = project.db.query("SELECT path, fingerprint, origin FROM made WHERE ticket = ?1", worktree.ticket);
+  auto rows = project.db.query("SELECT path, fingerprint, origin FROM made WHERE ticket = ?1 AND machine = ?2",
+                               worktree.ticket, project.db.machine());
   int origin = 0;
   for (std::string path, fingerprint; rows.read(path, fingerprint, origin);)
     items_.emplace(path, Item{fingerprint, static_cast<Origin>(origin)});
@@ -70,9 +71,9 @@ void Made::add(const std::string& path, Origin origin) {
 }
 
 void Made::save(Project& project, const TicketId& id) const {
-  project.db.run("DELETE FROM made WHERE ticket = ?1", id);
+  project.db.run("DELETE FROM made WHERE ticket = ?1 AND machine = ?2", id, project.db.machine());
   for (const auto& [path, item] : items_)
-    project.db.run("INSERT INTO made VALUES (?1, ?2, ?3, ?4)", id, path, item.fingerprint,
+    project.db.run("INSERT INTO made VALUES (?1, ?2, ?3, ?4, ?5)", id, project.db.machine(), path, item.fingerprint,
                    static_cast<int>(item.origin));
 }
 

@@ -29,6 +29,9 @@ class Made {
   /// Notes `path` as it is now.
   void add(const std::string& path, Origin origin);
 
+  /// Notes `path` as private, and as changed since it was made.
+  void add_unknown(const std::string& path) { items_[path] = {"unknown", Origin::own}; }
+
   /// Call in a transaction.
   void save(Project& project, const TicketId& id) const;
 

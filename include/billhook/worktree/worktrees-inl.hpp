@@ -10,10 +10,11 @@ constexpr std::array<std::string_view, 3> state_names{"cutting", "cut", "dropped
 
 std::vector<Worktree> select(Project& project, const std::string& where, const auto&... args) {
   std::vector<Worktree> found;
-  auto rows =
-      project.db.query("SELECT ticket, path, branch, base, base_sha, state, port FROM worktrees " + where, args...);
+  auto rows = project.db.query(
+      "SELECT ticket, path, branch, base, base_sha, state, port, stale FROM worktrees WHERE machine = ?1 " + where,
+      project.db.machine(), args...);
   Worktree w;
-  for (std::string state; rows.read(w.ticket, w.path, w.branch, w.base, w.base_sha, state, w.slot);) {
+  for (std::string state; rows.read(w.ticket, w.path, w.branch, w.base, w.base_sha, state, w.slot, w.stale);) {
     w.state = parse_name<Worktree::State>(state, state_names, "a worktree's state");
     found.push_back(w);
   }
@@ -70,7 +71,7 @@ fs::path root(const Project& project) {
 }
 
 std::optional<Worktree> find(Project& project, const TicketId& id) {
-  auto found = detail::select(project, "WHERE ticket = ?1", id);
+  auto found = detail::select(project, "AND ticket = ?2", id);
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
@@ -79,25 +80,28 @@ std::vector<Worktree> all(Project& project) {
 }
 
 std::optional<TicketId> ticket_at(Project& project, const fs::path& top) {
-  return project.db.one<TicketId>("SELECT ticket FROM worktrees WHERE ticket = ?1 AND path = ?2", top.filename(), top);
+  return project.db.one<TicketId>("SELECT ticket FROM worktrees WHERE ticket = ?1 AND machine = ?3 AND path = ?2",
+                                  top.filename(), top, project.db.machine());
 }
 
 void save(Project& project, Worktree& w) {
   if (w.state == Worktree::State::cutting) {
     w.slot = 1;  // Landing has range 0.
     for (const auto taken : project.db.column<std::int64_t>(
-             "SELECT port FROM worktrees WHERE state != 'dropped' AND ticket != ?1 ORDER BY port", w.ticket)) {
+             "SELECT port FROM worktrees WHERE state != 'dropped' AND ticket != ?1 AND machine = ?2 ORDER BY port",
+             w.ticket, project.db.machine())) {
       if (taken == w.slot) ++w.slot;
     }
   }
-  project.db.run("DELETE FROM worktrees WHERE ticket = ?1", w.ticket);
-  project.db.run("INSERT INTO worktrees VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", w.ticket, w.path, w.branch, w.base,
-                 w.base_sha, detail::state_names.at(static_cast<std::size_t>(w.state)), w.slot);
+  project.db.run("DELETE FROM worktrees WHERE ticket = ?1 AND machine = ?2", w.ticket, project.db.machine());
+  project.db.run("INSERT INTO worktrees VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0)", w.ticket, project.db.machine(),
+                 w.path, w.branch, w.base, w.base_sha, detail::state_names.at(static_cast<std::size_t>(w.state)),
+                 w.slot);
 }
 
 void forget(Project& project, const TicketId& id) {
-  project.db.run("DELETE FROM worktrees WHERE ticket = ?1", id);
-  project.db.run("DELETE FROM made WHERE ticket = ?1", id);
+  project.db.run("DELETE FROM worktrees WHERE ticket = ?1 AND machine = ?2", id, project.db.machine());
+  project.db.run("DELETE FROM made WHERE ticket = ?1 AND machine = ?2", id, project.db.machine());
 }
 
 std::optional<fs::path> own_git_dir(const Project& project, const fs::path& path) {
@@ -155,11 +159,12 @@ sys::Env environment(const Project& project, const Worktree& worktree) {
   return env;
 }
 
-Json keep(Project& project, const Worktree& worktree, const std::function<Json(const sys::Keeper&)>& work) {
+Json keep(Project& project, const Worktree& worktree, const std::function<Json(const sys::Keeper&)>& work,
+          const sys::Chore& chore) {
   const auto mark = detail::marks_dir(project, worktree.path.filename()) / sys::random_hex(12);
   sys::open_file(mark, O_WRONLY | O_CREAT);
   project.db.close();
-  auto result = sys::keep(mark.filename(), work);
+  auto result = sys::keep(mark.filename(), work, chore);
   detail::retire(project, mark);
   return result;
 }
@@ -174,14 +179,16 @@ std::optional<sys::Exit> run(const Job& job, const Worktree& worktree, const std
   const auto status = keep(job.project, worktree, [&](const sys::Keeper& keeper) -> Json {
     const auto renew = [&] {
       job.keep_alive();
+      job.project.db.rest();
       return true;
     };
     detail::CappedLog capped(out.get());
-    const auto ending = keeper.run({argv, worktree.path, environment(job.project, worktree), -1, -1, out.get()},
-                                   {.timeout = timeout,
-                                    .on_line = [&](const std::string& line) { return capped.add(line); },
-                                    .on_tick = renew,
-                                    .tick = std::min<Duration>(2s, job.project.config.lease / 4)});
+    const auto ending =
+        keeper.run({argv, worktree.path, environment(job.project, worktree), -1, -1, out.get()},
+                   {.timeout = timeout,
+                    .on_line = [&](const std::string& line) { return capped.add(line); },
+                    .on_tick = renew,
+                    .tick = std::min<Duration>(job.project.db.is_shared() ? 5s : 2s, job.project.config.lease / 4)});
     capped.finish();
     if (ending.cause == sys::Ending::Cause::interrupt) throw Halt(interrupted);
     return ending.cause == sys::Ending::Cause::timeout ? Json() : Json(ending.exit.status());

@@ -1,5 +1,5 @@
 #pragma once
-// The worktrees that Billhook made, and running other people's programs in them.
+// The worktrees that Billhook made in this clone, and running other people's programs in them.
 #include <billhook/sys/keeper.hpp>
 #include <billhook/sys/lock.hpp>
 #include <billhook/ticket/job.hpp>
@@ -23,6 +23,7 @@ struct Worktree {
   Sha base_sha;  ///< The base as it was when the branch left it.
   State state = State::cutting;
   std::int64_t slot = 0;  ///< Which range of ports it has.
+  bool stale = false;     ///< Another machine has gone on with the ticket.
 
   git::Git git() const { return git::Git(path); }
   std::string ref() const { return git::branch_ref(branch); }
@@ -56,7 +57,8 @@ void end_strays(const Project& project, const std::string& name);
 sys::Env environment(const Project& project, const Worktree& worktree);
 
 /// `sys::keep` for work in `worktree`. The keeper may use the store.
-Json keep(Project& project, const Worktree& worktree, const std::function<Json(const sys::Keeper&)>& work);
+Json keep(Project& project, const Worktree& worktree, const std::function<Json(const sys::Keeper&)>& work,
+          const sys::Chore& chore = {});
 
 /// A log takes this much of a command's output, and then only its end.
 constexpr std::int64_t max_output_bytes = std::int64_t{64} << 20U;

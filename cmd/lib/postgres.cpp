@@ -1,0 +1,1 @@
+#include <billhook/store/postgres-inl.hpp>

@@ -1,0 +1,2 @@
+#include <billhook/worktree/arrive-inl.hpp>
+#include <billhook/worktree/send-inl.hpp>

@@ -1,0 +1,40 @@
+#include <billhook/cli/stage.hpp>
+#include <billhook/worktree/travel.hpp>
+
+namespace {
+using namespace billhook;
+
+bool dry_run = false;
+
+const Command command{
+    .name = "wt-push",
+    .summary = "push a ticket's work, committed or not, for the other machines that share the store",
+    .options = {{0, "dry-run", "", "only say whether this machine has work of it to push", &dry_run}},
+    .needs = Needs::claim,
+    .in_run = false,
+    .adds = {"pushed",
+             "the branch, its sha, the ref that carries the files, and whether some are uncommitted",
+             {"sha", "unfinished", "dry_run"}},
+    .halts = {worktree::push_failed},
+    .examples = {"wt-list | wt-push"},
+};
+
+void prepare(Stage& stage) {
+  stage.borrows_claim = stage.call.force = true;
+  stage.dry_run = dry_run;
+}
+
+Json push(const Job& job) {
+  const auto here = worktree::travels(job.project) ? worktree::find(job.project, job.id()) : std::nullopt;
+  if (!here || here->stale) {
+    sys::progress(
+        fmt::format("{}: nothing is pushed: that takes a shared store, an origin and its current worktree", job.id()));
+    return {};
+  }
+  return dry_run ? Json{{"branch", here->branch}, {"dry_run", true}}
+                 : or_null(worktree::send(job.project, job.id(), job.ask));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_stage(command, argc, argv, push, prepare); }

@@ -1,0 +1,192 @@
+#pragma once
+#include <billhook/worktree/base.hpp>
+#include <billhook/worktree/salvage.hpp>
+#include <billhook/worktree/travel.hpp>
+
+namespace billhook::worktree {
+namespace detail {
+
+inline std::string carrier_refs(const TicketId& id) { return fmt::format("refs/billhook/work/{}/", id); }
+
+/// The user's pre-push hook is for what they publish, and may take as long as a gate.
+inline sys::Output push(const Project& project, const Strings& what) {
+  Strings args{"push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "origin"};
+  args.insert(args.end(), what.begin(), what.end());
+  return project.git.attempt_remote(args, 5min);
+}
+
+inline Halt not_pushed(const TicketId& id, const sys::Output& output) {
+  return Halt(push_failed,
+              fmt::format("its work could not be pushed to origin ({}), so it stays here; mend that, then handoff {}",
+                          git::complaint(output), id))
+      .with_next(fmt::format("handoff {}", id));
+}
+
+/// Whether the commits hold a file that copy or set-up made. wt-commit takes such out; until then they stay here.
+inline bool leaks(Project& project, const Worktree& worktree, const Sha& head) {
+  const Made made(project, worktree);
+  if (made.empty()) return false;
+  const auto added =
+      project.git.read({"log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames",
+                        "--diff-filter=A", fmt::format("{}..{}", fork_point(project, worktree, head), head), "--"});
+  return std::ranges::any_of(split(added, '\0'), [&](const auto& path) { return made.is_private(path); });
+}
+
+inline Sha without_private(Project& project, const Worktree& worktree, const Sha& tree) {
+  const Made made(project, worktree);
+  Strings paths;
+  for (const auto& [kind, path] :
+       made.empty() ? std::vector<git::Change>{} : git::changes(project.git, worktree.base_sha, tree)) {
+    if (kind == 'A' && made.is_private(path)) paths.push_back(path);
+  }
+  if (paths.empty()) return tree;
+  const git::PrivateIndex index(worktree.git(), project.repo.common);
+  index.git().write({"read-tree", tree.text});
+  index.git().write({"update-index", "--force-remove", "-z", "--stdin"}, terminated(paths, '\0'));
+  return index.write_tree();
+}
+
+/// What there is to send. It has the last carrier if that still says it all.
+inline Pushed pack(Project& project, const Worktree& worktree, const Sha& tip, const std::optional<Pushed>& last) {
+  const auto& git = project.git;
+  Pushed next{project.machine, worktree.branch, worktree.base, worktree.base_sha, tip};
+  auto files = git.tree_of(tip);
+  if (worktree.state == Worktree::State::cut && own_git_dir(project, worktree.path)) {
+    const auto seen = survey(project, worktree);
+    if (seen.operation.empty() && !seen.head.empty() && git.is_ancestor(tip, seen.head)) next.sha = seen.head;
+    if (seen.operation == "merge") next.merging = worktree.git().resolve("MERGE_HEAD").value_or(Sha{});
+    files = without_private(project, worktree, snapshot(worktree, seen));
+    if (leaks(project, worktree, next.sha)) next.sha = fork_point(project, worktree, next.sha);
+  } else if (last && last->sha == tip) {
+    return *last;
+  }
+  next.unfinished = files != git.tree_of(next.sha) || !next.merging.empty();
+  std::vector parents{next.sha};
+  if (!next.merging.empty()) parents.push_back(next.merging);
+  if (last && !last->spent) {
+    fetch(project, *last);
+    std::tie(next.carrier, next.ref) = std::tie(last->carrier, last->ref);
+    if (next.sha == last->sha && next.merging == last->merging && files == git.tree_of(last->carrier)) return next;
+    parents.push_back(last->carrier);
+  }
+  next.carrier = git::scratch_commit(
+      git, files, parents, fmt::format("Ticket {} as {} has it\n", worktree.ticket, host_of(project.machine)));
+  next.ref = carrier_refs(worktree.ticket) + digest(project.machine.text);
+  return next;
+}
+
+inline void push_carrier(const Project& project, const TicketId& id, const Pushed& pushed) {
+  sys::Output output;
+  for (int tries = 0; tries < 3; sys::doze(++tries * 500ms)) {
+    if (sys::present(project.repo.common / "lfs/objects"))
+      output = project.git.attempt_remote({"lfs", "push", "origin", pushed.carrier.text}, 30min);
+    if (output.exit.ok()) output = push(project, {fmt::format("+{}:{}", pushed.carrier, pushed.ref)});
+    if (output.exit.ok()) return;
+    if (output.late || tries == 2) break;
+    output = {};
+  }
+  throw not_pushed(id, output);
+}
+
+inline std::optional<Pushed> send_files(Project& project, const TicketId& id, const ticket::Ask& ask) {
+  auto worktree = travels(project) ? find(project, id) : std::nullopt;
+  if (!worktree || worktree->stale) return std::nullopt;
+  const auto ticket = ticket::load(project, id);
+  ticket::admit(ticket, ask, project.db.now());
+  const auto tip = project.git.resolve(worktree->ref());
+  const bool to_be_undone = !ticket.result("reading").is_null() || !ticket.result("merging").is_null();
+  if (!tip || ticket.stored == Status::done || to_be_undone) return std::nullopt;
+  const auto last = pushed_of(ticket);
+  auto next = pack(project, *worktree, *tip, last);
+  if (!last || next.carrier != last->carrier) push_carrier(project, id, next);
+  if (next.machine != project.machine) return next;
+  project.transact([&] {
+    const auto current = ticket::load(project, id);
+    ticket::admit(current, ask, project.db.now());
+    if (pushed_of(current) != last) throw Halt(ticket::busy, "its work was pushed from elsewhere just now; try again");
+    ticket::store_result(project, id, "pushed", next);
+    project.db.run("UPDATE worktrees SET stale = 1 WHERE ticket = ?1 AND machine != ?2 AND stale = 0", id,
+                   project.machine);
+  });
+  return next;
+}
+
+/// Moves origin's branch to the tip that was sent, unless someone has pushed commits of their own to it.
+inline void push_branch(const Project& project, const TicketId& id, const Pushed& pushed) {
+  const auto& git = project.git;
+  const auto ref = git::branch_ref(pushed.branch);
+  const auto tracking = "refs/remotes/origin/" + pushed.branch;
+  for (int tries = 0;; ++tries) {
+    const auto there = git.resolve(tracking).value_or(Sha{});
+    if (there.empty() ? pushed.sha == pushed.base_sha : there == pushed.sha || !git.is_ancestor(there, pushed.carrier))
+      return;
+    const auto output =
+        push(project, {fmt::format("--force-with-lease={}:{}", ref, there), fmt::format("{}:{}", pushed.sha, ref)});
+    if (output.exit.ok()) return;
+    if (tries == 2) throw not_pushed(id, output);
+    const auto registry = lock_registry(project);
+    git.attempt_remote({"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
+                        "origin", fmt::format("+{}*:{}*", ref, tracking)},
+                       5min);
+  }
+}
+
+/// A run that a person stopped has lost its claim, but nobody has replaced it.
+inline void keep_late_work(const Job& job) {
+  auto& project = job.project;
+  const auto worktree = find(project, job.id());
+  if (!worktree || !own_git_dir(project, worktree->path)) return;
+  if (const auto ticket = ticket::load(project, job.id());
+      ticket.stored == Status::held && !ticket.claim && !worktree->stale) {
+    send_files(project, job.id(), {.rev = ticket.rev});
+  } else if (const auto saved =
+                 salvage(project, *worktree, {survey(project, *worktree), {"late work"}}, "its claim was lost", true)) {
+    sys::say(fmt::format("{}: what this machine has of it is kept as salvage {}", job.id(), saved->number));
+  }
+}
+
+}  // namespace detail
+
+std::optional<Pushed> send(Project& project, const TicketId& id, ticket::Ask ask) {
+  ask.closed_ok = ask.force = true;
+  auto pushed = detail::send_files(project, id, ask);
+  // The branch of a pull request gets only what pr-open has gated.
+  if (pushed && !pushed->spent && ticket::load(project, id).result("pr").is_null())
+    detail::push_branch(project, id, *pushed);
+  return pushed;
+}
+
+void checkpoint(const Job& job, bool ended) {
+  if (!travels(job.project)) return;
+  try {
+    if (ticket::load(job.project, job.id()).is_held_by(job.token())) {
+      detail::send_files(job.project, job.id(), {.token = job.token(), .closed_ok = true});
+    } else if (ended) {
+      detail::keep_late_work(job);
+    }
+  } catch (const std::exception& error) {
+    sys::say(fmt::format("{}: {}", job.id(), error.what()));
+  }
+  job.project.db.rest();
+}
+
+void recall(const Job& job) {
+  auto& project = job.project;
+  auto pushed = travels(project) ? pushed_of(ticket::load(project, job.id())) : std::nullopt;
+  if (!pushed || pushed->spent) return;
+  pushed->spent = true;
+  job.write([&] { ticket::store_result(project, job.id(), "pushed", *pushed); });
+  if (pushed->unfinished) return;
+  auto output = project.git.attempt_remote(
+      {"ls-remote", "origin", detail::carrier_refs(job.id()) + "*", git::branch_ref(pushed->branch)}, 1min);
+  Strings deletions;
+  for (const auto& line : split(output.out, '\n')) {
+    if (const auto fields = split(line, '\t'); project.git.is_ancestor({fields.at(0)}, pushed->carrier))
+      deletions.insert(deletions.end(),
+                       {fmt::format("--force-with-lease={}:{}", fields.at(1), fields[0]), ":" + fields[1]});
+  }
+  if (!deletions.empty()) output = detail::push(project, deletions);
+  if (!output.exit.ok()) sys::say(fmt::format("{}: its branch stays on origin: {}", job.id(), git::complaint(output)));
+}
+
+}  // namespace billhook::worktree

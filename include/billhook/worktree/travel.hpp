@@ -1,0 +1,66 @@
+#pragma once
+// A ticket's work on its way from one machine to another, through origin.
+//
+// - What travels is a carrier: a commit whose tree is the worktree's files, and whose parents are the branch's tip and
+//   the carrier before it. So nothing that was once sent is ever out of reach.
+// - Each machine pushes carriers to a ref of its own, and the store says which counts, in a write that checks the
+// claim.
+//   So a worker that was replaced can overwrite nothing.
+// - origin's copy of the branch follows afterwards, for people. It is only ever moved from a commit that a carrier has.
+// - Sending makes every other machine's checkout stale. A stale one is salvaged and removed before it is used.
+#include <billhook/worktree/worktrees.hpp>
+
+namespace billhook::worktree {
+
+constexpr HaltCode push_failed{"push-failed", Kind::later, "the remote could not be reached, or refused"};
+
+/// The ticket's `pushed`.
+struct Pushed {
+  MachineId machine;
+  std::string branch;
+  std::string base;
+  Sha base_sha;
+  Sha sha;  ///< The tip of the branch.
+  Sha carrier;
+  std::string ref;          ///< Of origin; it leads to the carrier.
+  bool unfinished = false;  ///< Some files are not committed,
+  Sha merging;              ///< and they are a merge of this.
+  bool spent = false;       ///< It has landed, and origin may no longer have it.
+
+  bool operator==(const Pushed&) const = default;
+};
+
+void to_json(Json& json, const Pushed& pushed);
+std::optional<Pushed> pushed_of(const Ticket& ticket);
+
+/// Whether the store is shared, and there is an origin to go through.
+bool travels(const Project& project);
+
+/// Makes sure that this clone has the carrier. Halts `push-failed` if it cannot.
+void fetch(const Project& project, const Pushed& pushed);
+
+/// What another machine sent, if that is newer than anything here, as a worktree of which only the branch is left. It
+/// is fetched, and no ref moves.
+std::optional<std::pair<Worktree, Pushed>> sent_from_elsewhere(Project& project, const TicketId& id);
+
+/// Pushes the files and the branch as they are now, if `ask` is admitted. Halts `push-failed` if origin does not have
+/// them afterwards. Returns what counts now, or nothing if this machine has no work to send.
+std::optional<Pushed> send(Project& project, const TicketId& id, ticket::Ask ask);
+
+/// `send`, but only the files, and a failure is only reported: for a run under way, or one that has halted. If the
+/// claim is lost, what is here is salvaged.
+void checkpoint(const Job& job, bool ended);
+
+/// Brings the ticket's branch here up to what another machine sent. The caller holds the claim and the worktree's lock.
+void arrive(const Job& job);
+
+/// Puts the uncommitted files that another machine sent into a checkout that was just made.
+void unpack_unfinished(const Project& project, const Worktree& worktree, const Pushed& pushed);
+
+/// Salvages and removes a stale checkout and its branch. The caller holds the worktree's lock.
+void clear_stale(const Job& job, const Worktree& stale);
+
+/// Removes what was sent from origin, once the base has it. A failure is only reported.
+void recall(const Job& job);
+
+}  // namespace billhook::worktree
