@@ -86,6 +86,12 @@ Reply Client::exchange(const Request& request, const Url& url, std::size_t keep)
   if (!request.reads) next_write_ = std::chrono::steady_clock::now() + settings_.write_gap;
   if (result == CURLE_WRITE_ERROR)
     fail(Fault::refused, fmt::format("{} sent a reply of over {} MiB", url.origin, max_reply_bytes >> 20U));
+  if (result == CURLE_PEER_FAILED_VERIFICATION) {
+    fail(Fault::url,
+         fmt::format(
+             "{} cannot prove that it is that: {}; check the url, or name its authority's certificate in SSL_CERT_FILE",
+             url.origin, error.data()));
+  }
   if (result != CURLE_OK) {
     fail(Fault::down, fmt::format("no answer from {}: {}; check the url and the network", url.origin,
                                   error[0] == '\0' ? curl_easy_strerror(result) : error.data()));

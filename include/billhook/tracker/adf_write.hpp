@@ -72,7 +72,7 @@ inline std::pair<Block, std::string_view> classify(std::string_view line) {
     return line.substr(std::min(line.find_first_not_of(signs), line.size()));
   };
   if (trim(line).empty()) return {Block::blank, {}};
-  if (line.starts_with("```")) return {Block::fence, after("`")};
+  if (line.starts_with("```") && !contains(after("`"), '`')) return {Block::fence, after("`")};
   if (line.starts_with('#') && after("#").starts_with(' ') && line.size() - after("#").size() <= 6)
     return {Block::heading, trim(after("#"))};
   if (line.starts_with("- ") || line.starts_with("* ")) return {Block::bullet, line.substr(2)};
@@ -115,7 +115,10 @@ inline Json from_markdown(std::string_view text) {
     const auto sign = first.substr(0, static_cast<std::size_t>(rest.data() - first.data()));
     Lines lines;
     if (block == Block::fence) {
-      while (!text.empty() && !peek().starts_with(sign)) lines.push_back(take());
+      const auto closes = [&](std::string_view line) {
+        return line.starts_with(sign) && trim(classify(line).second).empty();
+      };
+      while (!text.empty() && !closes(peek())) lines.push_back(take());
       take();
       auto code = node("codeBlock", Json::array());
       add_text(code["content"], fmt::format("{}", fmt::join(lines, "\n")));

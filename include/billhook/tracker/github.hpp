@@ -4,14 +4,6 @@
 
 namespace billhook::tracker::plug {
 
-/// The root of the REST API for a site.
-inline http::Url github_api(const std::string& site) {
-  auto url = api_url(site, "/api/v3");
-  auto host = url.host;
-  if (host.starts_with("www.") || host.starts_with("api.")) host.erase(0, 4);
-  return host == "github.com" || host.ends_with(".ghe.com") ? api_url("https://api." + host, "") : url;
-}
-
 class GitHub : public Hub {
  public:
   explicit GitHub(const Hello& hello)

@@ -1,25 +1,10 @@
 #pragma once
 // Jira Cloud.
 #include <billhook/tracker/adf_read.hpp>
-#include <billhook/tracker/adf_write.hpp>
+#include <billhook/tracker/jira_fields.hpp>
 #include <billhook/tracker/service.hpp>
 
 namespace billhook::tracker::plug {
-
-/// `text` as a string in JQL.
-inline std::string jql_string(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : text) out.append(c == '"' || c == '\\' ? "\\" : "") += c;
-  return out + '"';
-}
-
-/// `text` as a document that Jira will take: what is over its limit is cut off.
-inline Json jira_document(std::string text) {
-  constexpr std::size_t limit = 32'000;
-  for (;; text = clip(text, text.size() * 4 / 5)) {
-    if (auto document = adf::from_markdown(text); dump(document).size() <= limit) return document;
-  }
-}
 
 class Jira : public Service {
  public:
@@ -42,32 +27,6 @@ class Jira : public Service {
 
   static std::string issue_path(const std::string& id) { return "/issue/" + http::escape(place_of(id, {}).id); }
 
-  /// Never by the display name, which anyone can take.
-  static Person person(const Json& user) {
-    const auto id = text_of(user, "accountId");
-    const auto address = text_of(user, "emailAddress");
-    return {id, address.empty() ? id : address};
-  }
-
-  static Person actor(const Json& user) { return text_of(user, "accountType") == "app" ? Person() : person(user); }
-
-  /// `resolution` may be null.
-  static IssueState state_of(const Json& status, const Json& resolution) {
-    if (text_of(member(status, "statusCategory"), "key") != "done") return IssueState::open;
-    const Strings given_up{"won't do", "won't fix", "duplicate", "cannot reproduce",
-                           "declined", "rejected",  "cancelled", "canceled"};
-    return has_name(given_up, text_of(status, "name")) || has_name(given_up, text_of(resolution, "name"))
-               ? IssueState::dropped
-               : IssueState::done;
-  }
-
-  static std::optional<int> priority_of(const Json& priority) {
-    const Strings names{"highest", "high",     "medium", "low",   "lowest",
-                        "blocker", "critical", "major",  "minor", "trivial"};
-    const auto at = std::ranges::find(names, lower(text_of(priority, "name")));
-    return at == names.end() ? std::nullopt : std::optional(static_cast<int>(at - names.begin()) % 5);
-  }
-
   Issue issue_from(const Json& json) const {
     const auto& has = member(json, "fields");
     const auto key = text_of(json, "key");
@@ -77,9 +36,9 @@ class Jira : public Service {
             .url = api.substr(0, api.size() - root.size()) + "/browse/" + http::escape(key),
             .title = text_of(has, "summary"),
             .body = adf::to_markdown(member(has, "description")),
-            .state = state_of(member(has, "status"), member(has, "resolution")),
+            .state = jira::state_of(member(has, "status"), member(has, "resolution")),
             .labels = from_wire<Strings>(member(has, "labels"), "labels"),
-            .priority = priority_of(member(has, "priority")),
+            .priority = jira::priority_of(member(has, "priority")),
             .updated = time_of(has, "updated")};
   }
 
@@ -112,7 +71,7 @@ class Jira : public Service {
     }
   }
 
-  Person whoami() override { return person(send({.path = "/myself"}).json); }
+  Person whoami() override { return jira::person(send({.path = "/myself"}).json); }
 
   http::Reply project() {
     auto reply = send({.path = "/project/" + http::escape(hello_.project)});
@@ -127,7 +86,7 @@ class Jira : public Service {
   void check_label() override {
     if (contains(hello_.label, ' '))
       throw Fault{Cause::label, fmt::format("'{}' is no label in Jira, as it has a space; set label", hello_.label)};
-    if (member(search("labels = " + jql_string(hello_.label), 1), "issues").empty())
+    if (member(search("labels = " + jira::jql_string(hello_.label), 1), "issues").empty())
       throw Fault{Cause::label,
                   fmt::format("no issue in Jira has the label '{}'; put it on one, or set label", hello_.label)};
   }
@@ -136,7 +95,7 @@ class Jira : public Service {
   /// date in JQL is in the account's zone, so the window is counted back from now.
   List::Reply list(const List& request, const Emit& emit) override {
     const auto began = project().date().value_or(now());
-    auto jql = "project = " + jql_string(hello_.project) + " AND ";
+    auto jql = "project = " + jira::jql_string(hello_.project) + " AND ";
     if (request.since) {
       jql += fmt::format("updated >= \"-{}m\"", std::max<std::int64_t>((began - *request.since) / 1min, 0) + 2);
     } else {
@@ -164,7 +123,7 @@ class Jira : public Service {
     pages(issue_path(id) + "/comment?orderBy=created&expand=properties", "comments", [&](const Json& json) {
       if (!member(json, "visibility").is_null()) return;  // It is for a few, and an agent may repeat it in public.
       Comment comment{.id = id_of(json),
-                      .by = person(member(json, "author")),
+                      .by = jira::person(member(json, "author")),
                       .at = time_of(json, "created"),
                       .body = adf::to_markdown(member(json, "body"))};
       for (const auto& property : member(json, "properties")) {
@@ -182,9 +141,9 @@ class Jira : public Service {
     Detail::Reply reply{.comments = comments(request.id)};
     // A label that was there from the start is in no change.
     if (has_name(from_wire<Strings>(member(has, "labels"), "labels"), hello_.label))
-      reply.labelled = Act{actor(member(has, "creator")), time_of(has, "created")};
+      reply.labelled = Act{jira::actor(member(has, "creator")), time_of(has, "created")};
     pages(path + "/changelog", "values", [&](const Json& change) {
-      const Act act{actor(member(change, "author")), time_of(change, "created")};
+      const Act act{jira::actor(member(change, "author")), time_of(change, "created")};
       for (const auto& item : member(change, "items")) {
         const auto field = text_of(item, "fieldId", text_of(item, "field"));
         const auto lists = [&](const char* key) { return has_name(split(text_of(item, key), ' '), hello_.label); };
@@ -220,7 +179,7 @@ class Jira : public Service {
   void post(const Post& request) override {
     const Json property{{"key", "billhook"}, {"value", {{"mark", request.mark}}}};
     write("POST", issue_path(request.id) + "/comment",
-          {{"body", jira_document(request.body)}, {"properties", Json::array({property})}});
+          {{"body", jira::document(request.body)}, {"properties", Json::array({property})}});
   }
 
   /// A clash with someone else's change is worth another try.
@@ -235,7 +194,7 @@ class Jira : public Service {
     const auto offered = send({.path = path}).json;
     for (const auto wanted : {state, state == IssueState::dropped ? IssueState::done : state}) {
       for (const auto& transition : member(offered, "transitions")) {
-        if (state_of(member(transition, "to"), {}) == wanted)
+        if (jira::state_of(member(transition, "to"), {}) == wanted)
           return write("POST", path, {{"transition", {{"id", id_of(transition)}}}});
       }
     }

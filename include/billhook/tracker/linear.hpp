@@ -1,94 +1,20 @@
 #pragma once
-#include <billhook/tracker/service.hpp>
+#include <billhook/tracker/linear_graph.hpp>
 
 namespace billhook::tracker::plug {
 
-/// The root of the API for a site.
-inline http::Url linear_api(const std::string& site) {
-  const auto url = api_url(site, "/graphql");
-  return url.host == "linear.app" ? api_url("https://api.linear.app", "/graphql") : url;
-}
-
-class Linear : public Service {
+class Linear : public LinearGraph {
  public:
-  explicit Linear(const Hello& hello)
-      : Service(hello,
-                {.base = linear_api(hello.url),
-                 .headers = {fmt::format("Authorization: {}{}", hello.token.starts_with("lin_oauth_") ? "Bearer " : "",
-                                         hello.token)}}) {}
+  explicit Linear(const Hello& hello) : LinearGraph(hello) {}
 
  private:
   /// Linear would show a mark in the text, so a comment's id is its mark, and this says that it is one.
   static constexpr std::string_view signature = "\n\n— Billhook";
   static constexpr std::string_view brief = "id identifier archivedAt trashed state{type} team{key}";
-  static constexpr std::string_view more = "pageInfo{hasNextPage endCursor}";
 
   /// Fifty of these cost about half of the 10,000 points that a query may.
   static std::string whole() {
     return fmt::format("{} url title description priority updatedAt labels(first:100){{nodes{{id name}}}}", brief);
-  }
-
-  static http::Fault fault_of(const Json& error, long status) {
-    const auto& about = member(error, "extensions");
-    const auto code = text_of(about, "code");
-    if (code == "AUTHENTICATION_ERROR") return http::Fault::token;
-    if (code == "FORBIDDEN") return http::Fault::forbidden;
-    if (text_of(error, "message").starts_with("Entity not found")) return http::Fault::missing;
-    return status == 400 || member(about, "userError") == true ? http::Fault::refused : http::Fault::down;
-  }
-
-  /// A reply with any error fails, whatever its status: part of an answer would pass for all of it.
-  http::Reply send(const std::string& text, Json variables = Json::object()) {
-    const http::Request request{.method = "POST",
-                                .body = {{"query", text}, {"variables", std::move(variables)}},
-                                .tolerated = {400},
-                                .reads = !text.starts_with("mutation")};
-    auto reply = api_.send(request);
-    for (const auto& error : member(reply.json, "errors")) api_.refuse(request, reply, fault_of(error, reply.status));
-    if (!member(reply.json, "data").is_object())
-      api_.fail(http::Fault::url, api_.base().whole + " is not Linear's API: it gave no data; check the url");
-    return reply;
-  }
-
-  static const Json& at(const http::Reply& reply, std::initializer_list<std::string_view> keys) {
-    const auto* json = &member(reply.json, "data");
-    for (const auto key : keys) json = &member(*json, key);
-    return *json;
-  }
-
-  /// Visits the connection at `keys`, which `text` pages with $after. Returns the server's time at the first page.
-  std::optional<Time> pages(const std::string& text, Json variables, std::initializer_list<std::string_view> keys,
-                            const http::Client::Visit& visit) {
-    for (std::optional<Time> began;;) {
-      const auto reply = send(text, variables);
-      if (!began) began = reply.date();
-      const auto& connection = at(reply, keys);
-      for (const auto& node : member(connection, "nodes")) visit(node);
-      const auto& info = member(connection, "pageInfo");
-      if (member(info, "hasNextPage") != true) return began;
-      if (variables["after"] == member(info, "endCursor"))
-        api_.fail(http::Fault::down, "Linear's pages go in a circle");
-      variables["after"] = member(info, "endCursor");
-    }
-  }
-
-  /// Visits one of an issue's connections.
-  void pages_of(const std::string& id, std::string_view connection, std::string_view fields,
-                const http::Client::Visit& visit) {
-    pages(
-        fmt::format("query($id:String!,$after:String){{issue(id:$id){{{}(first:100,after:$after){{nodes{{{}}} {}}}}}}}",
-                    connection, fields, more),
-        {{"id", place_of(id, {}).id}}, {"issue", connection}, visit);
-  }
-
-  /// `call` is a mutation with its arguments. Returns its payload, with `fields`.
-  Json mutate(std::string_view parameters, std::string_view call, Json variables, std::string_view fields = {}) {
-    const auto name = call.substr(0, call.find('('));
-    const auto reply =
-        send(fmt::format("mutation({}){{{}{{success {}}}}}", parameters, call, fields), std::move(variables));
-    if (member(at(reply, {name}), "success") != true)
-      throw Fault{Cause::refused, fmt::format("Linear's {} did not succeed", name)};
-    return at(reply, {name});
   }
 
   static Person person(const Json& user) { return {text_of(user, "id"), text_of(user, "email")}; }

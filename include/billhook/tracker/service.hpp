@@ -3,6 +3,7 @@
 #include <memory>
 #include <billhook/http/client.hpp>
 #include <billhook/tracker/protocol.hpp>
+#include <billhook/tracker/sites.hpp>
 
 namespace billhook::tracker::plug {
 
@@ -65,17 +66,6 @@ using MakeService = std::function<std::unique_ptr<Service>(const Hello&)>;
 
 /// Answers the requests on stdin, until there are no more.
 void serve(const MakeService& make);
-
-/// `url` with `suffix` at the end, where it is not there already.
-inline http::Url api_url(std::string_view url, std::string_view suffix) {
-  url = trim(url);
-  while (url.ends_with('/')) url.remove_suffix(1);
-  const auto parsed = http::parse_url(std::string(url).append(url.ends_with(suffix) ? "" : suffix));
-  // The text itself is left out, as it may hold a password.
-  if (!parsed || contains(parsed->whole, '?'))
-    throw Fault{Cause::url, "the url is no site's address; write it like https://example.com"};
-  return *parsed;
-}
 
 /// A member that is a string or a whole number.
 inline std::string id_of(const Json& object, std::string_view key = "id") {
