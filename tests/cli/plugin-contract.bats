@@ -6,11 +6,13 @@ load plugins
 ALL=(gitea "${SIMULATED[@]}")
 FORGES=(gitea github gitlab)
 
+server() { PATH=$ORIGINAL_PATH "$TOP/tests/rig/gitea.sh" "$@"; }
+
 setup_file() {
-  RIG_TMP=$(mktemp -d) && chmod 755 "$RIG_TMP"
+  RIG_TMP=$(mktemp -d /tmp/billhook-gitea.XXXXXX) && chmod 755 "$RIG_TMP"
   export RIG_TMP GITEA_URL GITEA_TOKEN GITEA_BOT_TOKEN
-  eval "$("$TOP/tests/rig/gitea.sh" start 3>&-)"
-  GITEA_BOT_TOKEN=$("$TOP/tests/rig/gitea.sh" user bot | sed -n 's/^GITEA_TOKEN=//p')
+  eval "$(server start 3>&-)"
+  GITEA_BOT_TOKEN=$(server user bot | sed -n 's/^GITEA_TOKEN=//p')
   for name in alice mallory; do
     gitea_api admin/users "{\"username\":\"$name\",\"email\":\"$name@example.invalid\",\"password\":\"long enough 1\",\"must_change_password\":false}"
   done
@@ -19,7 +21,7 @@ setup_file() {
 }
 
 teardown_file() {
-  "$TOP/tests/rig/gitea.sh" stop
+  server stop
   rm -r "$RIG_TMP"
 }
 

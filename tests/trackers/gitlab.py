@@ -1,7 +1,7 @@
 """GitLab, with the project acme/shop, which is number 1, and its fork bot/shop."""
 import re
 
-from world import PEOPLE, TOKEN, WRITERS, Answer, World, route, seconds_of, stamp
+from world import PEOPLE, TOKEN, WRITERS, Answer, World, precise, route, seconds_of, stamp
 
 PROJECT = '/api/v4/projects/(?:1|acme%2Fshop)'
 ISSUE = PROJECT + r'/issues/(\d+)'
@@ -13,10 +13,6 @@ EVENTS = {'title': '<p>changed title from <code>a</code> to <code>b</code></p>',
 
 def user(name):
     return {'id': PEOPLE[name], 'username': name, 'name': name.title(), 'state': 'active'}
-
-
-def precise(at):
-    return stamp(at, '%Y-%m-%dT%H:%M:%S.%f')[:-3] + 'Z'
 
 
 class GitLab(World):

@@ -3,13 +3,9 @@ import time
 import uuid
 
 from selection import execute
-from world import PEOPLE, TOKEN, WRITERS, Answer, World, route, seconds_of, stamp
+from world import PEOPLE, TOKEN, WRITERS, Answer, World, precise, route, seconds_of, stamp
 
 STATES = {'open': 'unstarted', 'done': 'completed', 'dropped': 'canceled'}
-
-
-def precise(at):
-    return stamp(at, '%Y-%m-%dT%H:%M:%S.%f')[:-3] + 'Z'
 
 
 def user(name):

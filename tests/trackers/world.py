@@ -25,6 +25,10 @@ def stamp(seconds, form='%Y-%m-%dT%H:%M:%SZ'):
     return datetime.fromtimestamp(seconds, timezone.utc).strftime(form)
 
 
+def precise(at):
+    return stamp(at, '%Y-%m-%dT%H:%M:%S.%f')[:-3] + 'Z'
+
+
 def seconds_of(text):
     return datetime.fromisoformat(text.replace('Z', '+00:00')).timestamp()
 
@@ -41,7 +45,7 @@ class World:
 
     def __init__(self, url, elsewhere):
         self.url, self.elsewhere = url, elsewhere
-        self.issues, self.pulls, self.checks, self.heads = {}, {}, [], {}
+        self.issues, self.ids, self.pulls, self.checks, self.heads = {}, {}, {}, [], {}
         self.labels = ['bug', 'billhook']
         self.numbers, self.serials = itertools.count(1), itertools.count(9000)
         self.git, self.traits = None, set()
@@ -58,7 +62,7 @@ class World:
         return str(issue.number)
 
     def issue(self, id):
-        found = next((issue for issue in self.issues.values() if self.id_of(issue) == id), None) or self.pulls.get(id)
+        found = self.ids.get(id) or self.pulls.get(id)
         if not found or found.deleted:
             raise self.error(410 if found else 404)
         return found
@@ -117,7 +121,7 @@ class World:
     def do_issue(self, title='Fix it', body='', by='alice', label='', priority='', count='1'):
         for _ in range(int(count)):
             issue = self.new(title, body, by, priority=priority)
-            self.issues[issue.number] = issue
+            self.issues[issue.number] = self.ids[self.id_of(issue)] = issue
             if label:
                 issue.labels.append(label)
                 self.record(issue, 'label', by, name=label, before=[], first=True)
@@ -162,7 +166,9 @@ class World:
     def do_age(self):
         """Make all that has happened a day old, and give a time since which nothing has."""
         for issue in self.issues.values():
-            issue.updated -= 86400
+            issue.created, issue.updated = issue.created - 86400, issue.updated - 86400
+            for event in issue.events:
+                event.at -= 86400
         return stamp(time.time() - 600)
 
     def do_push(self, branch):
