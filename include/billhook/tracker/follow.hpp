@@ -12,7 +12,8 @@ constexpr HaltCode checks_failed{"checks-failed", Kind::again, "a check on its p
 
 /// A pull request that has long been quiet is looked at less often, so that many cost few requests.
 inline bool is_worth_a_look(const Tracked& pull, Time at) {
-  return at - pull.looked >= std::min<Duration>((pull.looked - pull.changed) / 10, 15min);
+  const auto quiet = pull.looked - pull.changed;
+  return quiet < 10min || at - pull.looked >= std::min<Duration>(quiet / 10, 15min);
 }
 
 class Follower {
@@ -59,6 +60,7 @@ class Follower {
 
   void look(const Tracked& tracked) {
     const auto ticket = ticket::load(project_, tracked.ticket);
+    if (ticket.role == "pr" && ticket.hold == Hold::live) return;  // pr-open is looking.
     const auto pull = get(tracked);
     if (pull.state == PullState::merged) return merged(tracked, pull);
     if ((pull.state == PullState::open) != (tracked.state == Tracked::State::open)) return toggled(tracked);
@@ -85,6 +87,7 @@ class Follower {
     const auto landing =
         round_.dry_run ? Json{{"base", pull.base}, {"sha", nullptr}} : landing_of(project_, tracked, pull);
     change(tracked, [&](Tracked& current, const Ticket& ticket) {
+      if (ticket.role == "pr" && ticket.hold == Hold::live) throw Halt(ticket::busy);
       note_merge(project_, current, pull, landing);
       if (ticket.stored != Status::done)
         round_.move(ticket, {Status::done, ticket.role, "its pull request was merged: " + pull.url});
@@ -152,10 +155,20 @@ class Follower {
     const auto files = tip && head ? try_merge(project_.git, *tip, *head).conflicts : Strings{};
     if (!tip || !head || files.empty()) return std::nullopt;
 
+    if (project_.git.resolve(checkout->ref()) != head) {  // wt-cut must catch up first.
+      return Halt(worktree::conflict,
+                  fmt::format("it conflicts with {} in {}; in its worktree run git merge {}, and resolve them",
+                              tracked.base, some_of(files), *tip));
+    }
+    Job job{project_, {}, {.rev = ticket.rev}, ticket};
     const auto lock = worktree::lock(project_, ticket.id, 1s);
-    worktree::Span span{*checkout, checkout->base_sha, *head};
-    if (project_.git.resolve(checkout->ref()) != head) span.worktree.path.clear();  // wt-cut must catch up first.
-    return land::lay_out_conflict({project_, {}, {}, ticket}, span, tracked.base, *tip, files);
+    round_.change([&] {
+      job.ask.token =
+          ticket::claim(project_, ticket::load(project_, ticket.id), job.ask, ticket::Holder::worker, false);
+    });
+    auto halt = land::lay_out_conflict(job, {*checkout, checkout->base_sha, *head}, tracked.base, *tip, files);
+    round_.change([&] { ticket::release(project_, ticket.id, job.token(), ""); });
+    return halt;
   }
 
   /// As after a landing. wt-drop itself keeps whatever the base does not have.

@@ -139,14 +139,16 @@ class Intake {
     });
   }
 
-  /// False if the issue has gone meanwhile. One that was labelled after it was listed is fetched again, since the label
-  /// is for its text as it is now.
+  /// False if it has gone, or cannot be read. One that was labelled after it was listed is fetched again, since the
+  /// label is for its text as it is now.
   bool vet(Issue& issue, Vetting& vetting) {
     try {
       vetting.detail = plugin_.ask(Detail{issue.id});
     } catch (const Fault& fault) {
-      if (fault.cause == Cause::missing && !get(issue.id)) return false;
-      throw;
+      if (fault.cause != Cause::missing && fault.cause != Cause::refused) throw;
+      if (get(issue.id))
+        round_.tell("refused", find_issue(project_, issue.id).value_or(Mirrored{}).ticket, fault.message);
+      return false;
     }
     auto& detail = vetting.detail;
     if (detail.labelled && detail.labelled->at > issue.updated) {

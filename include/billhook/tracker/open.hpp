@@ -212,7 +212,12 @@ class Opening {
     const auto trial = try_merge(project_.git, tip, span().head);
     if (!trial.conflicts.empty()) throw land::lay_out_conflict(job_, span(), base_, tip, trial.conflicts);
     if (trial.tree != project_.git.tree_of(span().head)) {
-      test(tip, git::scratch_commit(project_.git, trial.tree, {tip}, job_.ticket.title));
+      try {
+        test(tip, git::scratch_commit(project_.git, trial.tree, {tip}, job_.ticket.title));
+      } catch (const Halt& halt) {
+        if (halt.is(gate::failed)) branch_.merge(tip, base_);  // So that the agent finds the failure in its worktree.
+        throw;
+      }
       if (base_tip() != tip || !is_mergeable(pull)) return false;
     }
     const auto method =

@@ -66,6 +66,15 @@ class Branch {
     defuse_messages(tip);
   }
 
+  /// Returns the files that conflict, and then changes nothing.
+  Strings merge(const Sha& other, const std::string& name) {
+    const auto trial = try_merge(git_, span.head, other);
+    if (!trial.conflicts.empty()) return trial.conflicts;
+    move_to(
+        commit(git_, trial.tree, {span.head, other}, fmt::format("Merge {} into {}\n", name, span.worktree.branch)));
+    return {};
+  }
+
   bool is_pushed() const { return remote_ == span.head; }
 
   /// False if the remote's branch moved meanwhile.
@@ -119,15 +128,6 @@ class Branch {
       commit["sha"] = span.head;
       ticket::store_result(project_, job_.id(), "commit", commit);
     });
-  }
-
-  /// Returns the files that conflict, and then changes nothing.
-  Strings merge(const Sha& other, const std::string& name) {
-    const auto trial = try_merge(git_, span.head, other);
-    if (!trial.conflicts.empty()) return trial.conflicts;
-    move_to(
-        commit(git_, trial.tree, {span.head, other}, fmt::format("Merge {} into {}\n", name, span.worktree.branch)));
-    return {};
   }
 
   static Sha commit(const git::Git& git, const Sha& tree, const std::vector<Sha>& parents, const std::string& message) {
