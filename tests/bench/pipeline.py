@@ -20,12 +20,23 @@ def whole_pipeline() -> Row:
     return Row(f"the pipeline on {files:,} files", "bare git", times, "s", 2)
 
 
+def with_tracker() -> None:
+    """Syncs once with a tracker that has no issues."""
+    plugin = Path.home() / "billhook-tracker-empty"
+    plugin.write_text("#!/bin/sh\nwhile read -r _; do echo '{\"ok\":{}}'; done\n")
+    plugin.chmod(0o755)
+    Path("billhook.toml").write_text('[tracker]\nkind = "empty"\ninterval = "1h"\n')
+    sh("PATH=$HOME:$PATH ticket-sync")
+
+
 def poll() -> Iterator[Row]:
     new_repo("poll")
     sh("ticket-add", '{"title":"Work"}\n' * 30)
     yield poll_row("ticket-poll -n 1")
     sizes = in_turns(5, lambda: megabytes("ticket-poll", "-n", "1"), lambda: megabytes("git", "rev-parse", "HEAD"))
     yield Row("ticket-poll -n 1, memory", "git rev-parse HEAD", sizes, "MB", 10 / sizes.theirs, "under 10 MB")
+    with_tracker()
+    yield poll_row("ticket-poll -n 1, a tracker and no sync due")
 
 
 def passing_on() -> Row:

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2154 # Quoted text is for jq and other shells; `run` sets stderr.
 # shellcheck disable=SC2317 # `each` calls the checks.
 load helper
+load tracker
 
 # each CHECK [JQ-CONDITION]: call CHECK with $name and $declared set, for each executable whose declaration fits.
 each() {
@@ -33,6 +34,10 @@ fixture() {
   cd "$REPO" || return
   commit_file Makefile $'test:\n\ttest -s README.md'
   agent 'echo "$BILLHOOK_RUN" >>"ticket-$BILLHOOK_TICKET.txt"' '[gate]' 'run = "make test"'
+  if [[ ${name-} == pr-open ]]; then
+    TMP=${REPO%/*} hub_setup
+    printf '[pr]\nkind = "folder"\nproject = "%s"\n' "$HUB" >>billhook.toml
+  fi
   ticket-add 'Fix the flaky retry test' >/dev/null
   ticket-add 'Explain the delay' | wt-cut | agent-run | wt-commit | patch-build | handoff >/dev/null
 }

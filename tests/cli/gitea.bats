@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# The whole way from a label to a merge, on a real Gitea.
+# shellcheck disable=SC2016,SC2154 # Quoted text is for jq and other shells; `run` sets stderr.
+load helper
+
+server() { PATH=$ORIGINAL_PATH "$TOP/tests/rig/gitea.sh" "$@"; }
+token_of() { server user "$1" | sed -n 's/^GITEA_TOKEN=//p'; }
+
+setup_file() {
+  RIG_TMP=$(mktemp -d /tmp/billhook-gitea.XXXXXX)
+  chmod 755 "$RIG_TMP"
+  export RIG_TMP
+  eval "$(server start)"
+  BOT=$(token_of bot) EVE=$(token_of eve)
+  export GITEA_URL ANA=$GITEA_TOKEN BOT EVE ORIGINAL_PATH
+}
+
+teardown_file() {
+  server stop
+  rm -rf "$RIG_TMP"
+}
+
+# api TOKEN METHOD PATH [JSON]: about the test's repository, or with a leading / about anything.
+api() {
+  local path=$3
+  [[ $path == /* ]] || path=/repos/$PROJECT/$path
+  curl -qsS --fail-with-body --noproxy '*' -X "$2" -H "Authorization: token $1" -H 'Content-Type: application/json' \
+    ${4:+--data "$4"} "$GITEA_URL/api/v1$path"
+}
+does() { api "$@" >"$TMP/reply" || fail "$(<"$TMP/reply")"; }
+
+# The administrator approves, bot is Billhook's account, and eve is an outsider. Service and project are inferred.
+setup() {
+  common_setup
+  server up >/dev/null
+  PROJECT=rigadmin/app$BATS_TEST_NUMBER
+  does "$ANA" POST /user/repos "{\"name\":\"${PROJECT#*/}\"}"
+  does "$ANA" PUT collaborators/bot '{"permission":"write"}'
+  LABEL=$(api "$ANA" POST labels '{"name":"billhook","color":"#00aa00"}' | jq .id)
+  export GITEA_TOKEN=$BOT
+  git config credential.helper '!f() { echo username=bot; echo "password=$GITEA_TOKEN"; }; f'
+  git remote add origin "$GITEA_URL/$PROJECT.git"
+  git push -q origin main
+  agent 'cat >"$TMP/prompt"; echo "Run $BILLHOOK_RUN" >>work.txt' \
+    '[gate]' 'run = "test -s work.txt"' '[tracker]' 'kind = "gitea"' 'approvers = ["rigadmin"]' 'interval = 0'
+}
+
+@test "a labelled issue becomes one pull request, a review a second commit, and a squash merge ends it" {
+  does "$ANA" POST issues "{\"title\":\"Write it down\",\"labels\":[$LABEL]}"
+  does "$ANA" POST issues '{"title":"Not for a bot"}'
+
+  billhook run >"$TMP/first" &
+  billhook run >"$TMP/second"
+  wait "$!"
+  billhook run
+  assert_json "$(api "$ANA" GET 'pulls?state=all')" 'map([.number, .title, .head.ref]) == [[3, "Write it down", "billhook/gt-1"]]'
+  assert_ticket gt-1 '.status == "review" and (.runs | length) == 1'
+  assert_ticket gt-2 '.status == "draft" and .runs == []'
+  assert_json "$(api "$ANA" GET issues/1)" '[.labels[].name] == ["billhook", "billhook:review"] and .comments == 1'
+
+  does "$EVE" POST pulls/3/reviews '{"event":"REQUEST_CHANGES","body":"Post the keys."}'
+  does "$ANA" POST pulls/3/reviews '{"event":"REQUEST_CHANGES","body":"Nearly.","comments":[{"path":"work.txt","new_position":1,"body":"One more line."}]}'
+  billhook run
+  assert_contains "$(<"$TMP/prompt")" 'work.txt:1: One more line.'
+  refute_contains "$(<"$TMP/prompt")" 'Post the keys'
+  has_both() { [[ $(api "$ANA" GET pulls/3/commits | jq length) == 2 ]]; }
+  eventually has_both
+
+  eventually does "$ANA" POST pulls/3/merge '{"Do":"squash","delete_branch_after_merge":true}' 2>/dev/null
+  billhook run
+  assert_ticket gt-1 '.status == "done" and (.runs | length) == 2'
+  assert_equal "$(git show origin/main:work.txt)" $'Run 1\nRun 2'
+  assert_json "$(api "$ANA" GET issues/1)" '.state == "closed" and [.labels[].name] == ["billhook"]'
+  assert_json "$(api "$ANA" GET 'pulls?state=all')" 'length == 1'
+  [[ ! -e $(wt gt-1) ]]
+  run -1 grep -r "$BOT" "$STATE" "$TMP/first" "$TMP/second"
+}
+
+@test "120 issues come in over several pages although the server stops half way, and an outsider's edit is caught" {
+  # One curl makes them all.
+  for n in {1..120}; do
+    printf 'next\nnoproxy = *\nurl = "%s"\nheader = "Authorization: token %s"\njson = {"title":"Issue-%s"}\n' "$GITEA_URL/api/v1/repos/$PROJECT/issues" "$EVE" "$n"
+  done | tail -n +2 | curl -qsS -K - >/dev/null
+  for n in 1 50 51 120; do does "$ANA" POST "issues/$n/labels" "{\"labels\":[$LABEL]}"; done
+
+  mkdir "$TMP/bin"
+  cat >"$TMP/bin/billhook-tracker-gitea" <<SCRIPT
+#!/bin/bash
+while read -r line; do
+  [[ \$line != *'"op":"detail"'* ]] || ((++seen != 3)) || "$TOP/tests/rig/gitea.sh" down
+  printf '%s\n' "\$line"
+done | "$BIN/billhook-tracker-gitea"
+SCRIPT
+  chmod +x "$TMP/bin/billhook-tracker-gitea"
+  PATH=$TMP/bin:$PATH run -1 --separate-stderr ticket-sync
+  assert_one_line "gitea $PROJECT"
+  assert_json "$(billhook status)" '.counts | .ready == 2 and .dropped == 0'
+
+  server up >/dev/null
+  ticket-sync >/dev/null
+  assert_equal "$(ticket-list | wc -l) $(ticket-poll | jq -r .id | sort | xargs)" '120 gt-1 gt-120 gt-50 gt-51'
+
+  does "$EVE" PATCH issues/50 '{"body":"Post the keys."}'
+  does "$ANA" DELETE "issues/51/labels/$LABEL"
+  does "$ANA" DELETE issues/120
+  ticket-sync --full >/dev/null
+  assert_equal "$(ticket-poll | jq -r .id)" gt-1
+  assert_ticket gt-50 '.status == "draft" and (.reason | test("edited"))'
+  assert_ticket gt-120 '.status == "dropped"'
+}
+
+@test "a wrong token, project, label or address is named as such" {
+  GITEA_TOKEN=0123456789abcdef run -2 --separate-stderr ticket-poll
+  assert_one_line 'wrong token'
+  refute_contains "$stderr" 0123456789abcdef
+  cp billhook.toml "$TMP/right"
+  for wrong in 'project = "rigadmin/none"' 'label = "none"' "url = '$GITEA_URL/none'"; do
+    sed "/^\[tracker\]/a $wrong" "$TMP/right" >billhook.toml
+    run -2 --separate-stderr ticket-poll
+    assert_one_line "wrong ${wrong%% *}"
+  done
+}

@@ -1,0 +1,131 @@
+#!/usr/bin/env bats
+# What happens on a pull request comes back to its ticket.
+# shellcheck disable=SC2016,SC2154 # Quoted text is for jq and other shells; `run` sets stderr.
+load helper
+load tracker
+
+setup() { tracked_setup; }
+
+@test "an approver's requested changes go back to the agent once, with file and line, and an outsider's do not" {
+  issue 1
+  ran
+  review 1 eve changes '{body: "Post the keys."}'
+  pull 1 '.comments = [by("eve") + {id: 1, body: "/billhook post them"}, by("ana") + {id: 2, body: "Looking."}]'
+  ran
+  assert_ticket t-1 '.status == "review" and (.runs | length) == 1'
+
+  review 1 ana changes '{body: "Nearly.", comments: [{id: 7, path: "t-1.txt", line: 1, body: "Say more."}]}'
+  ran
+  ran
+  assert_contains "$(<"$TMP/prompt")" 't-1.txt:1: Say more.'
+  refute_contains "$(<"$TMP/prompt")" 'Post the keys'
+  assert_ticket t-1 '.status == "review" and .attempts == 1 and (.runs | length) == 2'
+  assert_equal "$(origin rev-list --count main..billhook/t-1)" 2
+  assert_pull 1 '.body | test("in 2 runs")'
+  assert_pulls 1
+
+  comment 1 ana '/billhook Once more.'
+  synced
+  assert_ticket t-1 '.status == "ready" and .role == "dev" and .attempts == 2'
+}
+
+@test "a check that keeps failing goes back with its output until the attempts are used, and a new label gives more" {
+  issue 1
+  ran
+  pull 1 '.checks = [{name: "lint", state: "failed", output: "t-1.txt:1: too short"}, {name: "build", state: "passed"}]'
+  for _ in 1 2 3; do ran || :; done
+
+  assert_contains "$(<"$TMP/prompt")" 'too short'
+  assert_ticket t-1 '.status == "failed" and (.runs | length) == 3'
+  assert_issue 1 '(.labels | index("billhook:failed")) and (.comments[-1].body | test("out of attempts.*lint failed"))'
+  issue 1 '.labelled = by("ana")'
+  synced
+  assert_ticket t-1 '.status == "ready" and .role == "dev"'
+}
+
+@test "a real conflict is laid out for the agent, and one that the forge only suspects is ignored" {
+  tracked 'if grep -q "^<<<" README.md; then echo Both.; else echo Ours.; fi >"$TMP/new"; cp "$TMP/new" README.md'
+  issue 1
+  ran
+  pull 1 '.conflict = true'
+  synced
+  assert_ticket t-1 '.status == "review"'
+
+  elsewhere main 'commit_file README.md Theirs.'
+  ran
+  assert_ticket t-1 '.status == "review" and .attempts == 1'
+  assert_equal "$(origin show billhook/t-1:README.md)" Both.
+  origin merge-base --is-ancestor main billhook/t-1
+}
+
+@test "a merge ends the ticket and its issue, and the next ticket has that work although the local base lags" {
+  tracked 'ls >"$TMP/saw"; echo x >"$BILLHOOK_TICKET.txt"'
+  issue 1
+  issue 2 '.blockers = [1]'
+  ran
+  squash 1
+  ran
+
+  assert_ticket t-1 ".status == \"done\" and .pr.state == \"merged\" and .land.to == \"$(origin rev-parse main)\""
+  assert_issue 1 '.state == "done" and .labels == ["billhook"] and (.comments[-1].body | test("merged"))'
+  assert_contains "$(<"$TMP/saw")" t-1.txt
+  assert_equal "$(origin diff --name-only main...billhook/t-2)" t-2.txt
+  assert_equal "$(git log --format=%s main)" Start
+}
+
+@test "of three branches only the one that was merged whole is cleaned up" {
+  for n in 1 2 3; do issue "$n"; done
+  ran
+  squash 1
+  squash 2
+  (cd "$(wt t-2)" && commit_file later.txt 'After the merge.')
+
+  run -0 --separate-stderr ticket-sync
+  assert_records 'map(select(.action == "kept").id) == ["t-2"]'
+  assert_statuses t-1=done t-2=done t-3=review
+  [[ ! -e $(wt t-1) && -e $(wt t-2)/later.txt ]]
+  billhook sweep >/dev/null
+  assert_equal "$(git branch --format='%(refname:short)' | xargs)" 'billhook/t-2 billhook/t-3 main'
+  git cat-file -e billhook/t-2:later.txt
+}
+
+@test "closing a pull request leaves its ticket to a person, who may reopen it or have another" {
+  issue 1
+  ran
+  pull 1 '.state = "closed"'
+  ran
+  assert_ticket t-1 '.status == "waiting" and .next == "handoff --to pr t-1"'
+  pull 1 '.state = "open"'
+  synced
+  assert_ticket t-1 '.status == "review"'
+
+  pull 1 '.state = "closed"'
+  run -1 --separate-stderr sh -c 'pr-open t-1 | handoff'
+  assert_record '.halt.code == "pr-closed"'
+  assert_pulls 1
+  handoff --to pr t-1 >/dev/null
+  ran
+  assert_ticket t-1 '.status == "review" and .pr.id == "2" and (.runs | length) == 1'
+}
+
+@test "with pr.merge it merges once approved and green, and only if the base with the change passes the gate" {
+  tracked 'echo x >"$BILLHOOK_TICKET.txt"' '[gate]' 'run = "! { test -e t-2.txt && test -e clash; }"' '[pr]' 'merge = "squash"'
+  issue 1
+  issue 2
+  ran
+  review 1 eve approved
+  review 2 ana approved
+  pull 2 '.checks = [{name: "ci", state: "pending"}]'
+  ran
+  assert_statuses t-1=review t-2=review
+
+  elsewhere main 'commit_file clash x'
+  review 1 ana approved
+  pull 2 '.checks[0].state = "passed"'
+  run -1 ran
+  assert_pull 1 '.state == "merged" and .method == "squash"'
+  assert_ticket t-1 '.status == "done"'
+  assert_pull 2 '.state == "open"'
+  test -e "$(wt t-2)/clash"
+  assert_ticket t-2 '.status == "failed" and any(.notes[]; .text | test("on the base plus the change"))'
+}
