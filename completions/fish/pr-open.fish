@@ -1,0 +1,10 @@
+# Made by man/update from the command's declaration.
+complete -c pr-open -l draft -d 'open it as a draft, as pr.draft does'
+complete -c pr-open -l dry-run -d 'only guard it, and say what would be pushed'
+complete -c pr-open -l force -d 'work on a draft, blocked, deferred or paused ticket too'
+complete -c pr-open -s C -l directory -r -d 'run as if started in DIR'
+complete -c pr-open -l json -d 'print JSON on a terminal too'
+complete -c pr-open -s h -l help -d 'print this help'
+complete -c pr-open -l version -d 'print the version'
+complete -c pr-open -l describe -d 'print the command\'s declaration as JSON'
+complete -c pr-open -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'

@@ -1,0 +1,13 @@
+# Made by man/update from the command's declaration.
+complete -c ticket-sync -l dry-run -d 'only list what would be done, here and on the tracker'
+complete -c ticket-sync -l if-due -d 'do nothing within tracker.interval of the last sync, or while another runs'
+complete -c ticket-sync -l full -d 'list every open issue, and read each labelled one again'
+complete -c ticket-sync -l send -d 'only send what the tracker has yet to be told'
+complete -c ticket-sync -l moved -d 'tracker.project is the new name of the project that is mirrored'
+complete -c ticket-sync -l forget -d 'part all tickets from their issues and pull requests, and empty the outbox'
+complete -c ticket-sync -s C -l directory -r -d 'run as if started in DIR'
+complete -c ticket-sync -l json -d 'print JSON on a terminal too'
+complete -c ticket-sync -s h -l help -d 'print this help'
+complete -c ticket-sync -l version -d 'print the version'
+complete -c ticket-sync -l describe -d 'print the command\'s declaration as JSON'
+complete -c ticket-sync -f -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')'
