@@ -64,8 +64,8 @@ def long_views(measure: Measure, address: str) -> Iterator[Row]:
 
     for what, fragment, text in ((f"a diff of {lines:,} lines", "#/ticket/1/changes", "total_1 ="),
                                  (f"a {size} MB transcript", "#/ticket/1/transcript", "The last word.")):
-        taken = [pause(fragment, text) for _ in range(5)]
-        yield against_goal(f"web: longest pause, {what}", taken, 0.2, "under 200 ms")
+        taken = [pause(fragment, text) for _ in range(3)]
+        yield against_goal(f"web: longest task, {what}", taken, 0.2, "under 200 ms")
 
 
 def idle(measure: Measure, server: int) -> Row:

@@ -56,3 +56,14 @@ load web
   serve
   browse large
 }
+
+@test "renames, modes, binary and empty files, odd names and odd line ends are each shown for what they are" {
+  commit_file 'old name.txt' "$(seq 20)"
+  commit_file gone.sql $'-- a comment\nselect 1;'
+  commit_file script 'echo'
+  commit_file turned plain
+  worked 'mv "old name.txt" "new name.txt"; rm gone.sql turned; ln -s script turned; chmod +x script; : >empty
+    printf "\0\1" >"bin ary"; printf "one\r\ntwo\rhidden\n++ b/x\n@@ -1 +1 @@\nend" >"é\" c.txt"'
+  serve
+  browse odd
+}

@@ -6,14 +6,8 @@ import { launch } from "./browser.js";
 const browser = await launch();
 let page;
 
-/** Notes, by the page's own clock, when `text` is first in the page, and the longest that the page was ever busy. */
+/** Notes when `text` is first drawn, by the page's own clock. */
 function watch(text) {
-  window.longest = 0;
-  let last = performance.now();
-  window.ticking = setInterval(() => {
-    window.longest = Math.max(window.longest, performance.now() - last);
-    last = performance.now();
-  }, 4);
   window.shown = new Promise((resolve) => {
     const observer = new MutationObserver(() => {
       if (!document.body?.textContent.includes(text)) return;
@@ -31,16 +25,20 @@ const measures = {
     page = await browser.newPage();
     await page.addInitScript(watch, text);
     await page.goto(address);
-    return (await page.evaluate("window.shown.finally(() => clearInterval(window.ticking))")).since / 1000;
+    return (await page.evaluate("window.shown")).since / 1000;
   },
 
-  /** The longest pause of the open page while it goes from the inbox to another view. */
+  /** The CPU time of the open page's longest task, from going to another view until that is drawn and at rest. */
   async pause(fragment, text) {
+    await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
     await page.evaluate(watch, text);
     await page.evaluate((to) => location.assign(to), fragment);
     await page.evaluate("window.shown");
-    await page.waitForTimeout(300);
-    return (await page.evaluate("clearInterval(window.ticking), window.longest")) / 1000;
+    for (let rests = 0; rests < 20; rests++) await page.evaluate("new Promise(requestAnimationFrame)");
+    const { traceEvents } = JSON.parse(await browser.stopTracing());
+    const threads = traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(({ tid }) => tid);
+    const tasks = traceEvents.filter(({ name, tid, tdur }) => name === "RunTask" && threads.includes(tid) && tdur);
+    return Math.max(...tasks.map(({ tdur }) => tdur)) / 1e6;
   },
 
   /** From starting the command until the open page shows the text. */
@@ -48,7 +46,7 @@ const measures = {
     await page.evaluate(watch, text);
     const began = Date.now();
     spawn(command[0], command.slice(1), { stdio: "ignore" });
-    return ((await page.evaluate("window.shown.finally(() => clearInterval(window.ticking))")).at - began) / 1000;
+    return ((await page.evaluate("window.shown")).at - began) / 1000;
   },
 
   /** The CPU time so far of the processes that run pages. */

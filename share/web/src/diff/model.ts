@@ -34,6 +34,12 @@ export interface File {
 }
 
 const pairsInBlock = 100;
+const modes: Record<string, string> = {
+  100644: "not executable",
+  100755: "executable",
+  120000: "symbolic link",
+  160000: "submodule",
+};
 
 function pairsOf(hunk: StructuredPatchHunk): Pair[] {
   const pairs: Pair[] = [];
@@ -60,10 +66,7 @@ const range = (start: number, lines: number): string => `${lines > 0 ? start : s
 
 function fileOf(patch: StructuredPatch): File {
   const name = (full?: string) => visible(full?.slice(2) ?? "").replaceAll("\n", "␊");
-  const mode =
-    patch.newMode && patch.newMode !== "100644"
-      ? `mode ${patch.newMode}`
-      : patch.oldMode && patch.newMode && `mode ${patch.newMode}`;
+  const mode = patch.isCreate && patch.newMode === "100644" ? undefined : modes[patch.newMode ?? ""];
   const blocks = patch.hunks.flatMap((hunk) => {
     const pairs = pairsOf(hunk);
     const heading = `@@ −${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`;

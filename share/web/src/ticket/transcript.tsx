@@ -1,5 +1,5 @@
 // What an agent said and did, live or afterwards, and a way to steer it.
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { change } from "../data/api";
 import type { Run, TranscriptEvent, WholeTicket } from "../data/records";
 import { go, ticketLink } from "../route";
@@ -73,13 +73,28 @@ function Entry({ event }: { event: TranscriptEvent }) {
   }, [event.offset]);
 }
 
+/** The last few events at first, and more with each frame, so that a whole page of them never holds the reader up. */
+function useGradual(events: TranscriptEvent[] = []): TranscriptEvent[] {
+  const drawn = useRef(new Set<number>());
+  const [, again] = useState(0);
+  const fresh = events.filter(({ offset }) => !drawn.current.has(offset));
+  const waiting = new Set(fresh.slice(0, -20));
+  const shown = events.filter((event) => !waiting.has(event));
+  drawn.current = new Set(shown.map(({ offset }) => offset));
+  useEffect(() => {
+    if (waiting.size > 0) again((count) => count + 1);
+  });
+  return shown;
+}
+
 function Log({ run }: { run: Run }) {
   const { events, error, earlier, later } = useLogWindow(run);
+  const drawn = useGradual(events);
   const box = useRef<HTMLElement>(null);
   const atEnd = useRef(true);
   useLayoutEffect(() => {
     if (atEnd.current) box.current?.scrollTo(0, box.current.scrollHeight);
-  }, [events]);
+  }, [events, drawn.length]);
   const scrolled = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) => {
     atEnd.current = scrollHeight - scrollTop - clientHeight < 40;
   };
@@ -102,7 +117,7 @@ function Log({ run }: { run: Run }) {
           Earlier
         </button>
       )}
-      {events?.map((event) => (
+      {drawn.map((event) => (
         <Entry key={event.offset} event={event} />
       ))}
       {later && (
