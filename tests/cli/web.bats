@@ -180,3 +180,14 @@ no_tickets() { assert_equal "$(ticket-list --all)" ''; }
   assert_json "$(api status)" '.status == 0'
   assert_equal "$(cd "$BIN" && grep -l libmicrohttpd -- *)" billhook-web
 }
+
+@test "an agent in the sandbox cannot read the token" {
+  token=$(billhook web --address | cut -d= -f2)
+  peek="cat '$STATE/web/token' >seen || :"
+  worked "$peek"
+  config 'sandbox = true'
+  worked "$peek"
+
+  assert_equal "$(<"$(wt 1)/seen")" "$token"
+  assert_equal "$(git show billhook/2:seen && echo nothing)" nothing
+}

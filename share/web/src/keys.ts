@@ -25,7 +25,7 @@ function step(by: number): void {
 
 function press(key: string): boolean {
   const control = document.querySelector<HTMLElement>(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
-  control?.focus();
+  control?.focus({ preventScroll: !control.matches("input") });
   control?.click();
   return control !== null;
 }
