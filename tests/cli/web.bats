@@ -182,12 +182,12 @@ no_tickets() { assert_equal "$(ticket-list --all)" ''; }
 }
 
 @test "an agent in the sandbox cannot read the token" {
-  token=$(billhook web --address | cut -d= -f2)
+  kept=$(billhook web --address | cut -d= -f2)
   peek="cat '$STATE/web/token' >seen || :"
   worked "$peek"
   config 'sandbox = true'
   worked "$peek"
 
-  assert_equal "$(<"$(wt 1)/seen")" "$token"
+  assert_equal "$(<"$(wt 1)/seen")" "$kept"
   assert_equal "$(git show billhook/2:seen && echo nothing)" nothing
 }
