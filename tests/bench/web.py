@@ -91,6 +91,7 @@ def rows() -> Iterator[Row]:
         yield from long_views(measure, large)
 
         measure("open", large, "Work on part")
-        taken = [measure("event", ["ticket-set", "--title", f"Title {n}.", "1"], f"Title {n}.") for n in range(11)]
+        rename = ["ticket-set", "-C", os.getcwd(), "1", "--title"]
+        taken = [measure("event", [*rename, f"Title {n}."], f"Title {n}.") for n in range(11)]
         yield against_goal("web: from an event to the page", taken, 1, "under 1 s")
         yield idle(measure, server)

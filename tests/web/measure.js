@@ -8,10 +8,12 @@ let page;
 
 /** Notes when `text` is first drawn, by the page's own clock. */
 function watch(text) {
-  window.shown = new Promise((resolve) => {
+  window.shown = new Promise((resolve, reject) => {
+    const patience = setTimeout(() => reject(new Error(`never shown: ${text}`)), 60_000);
     const observer = new MutationObserver(() => {
       if (!document.body?.textContent.includes(text)) return;
       observer.disconnect();
+      clearTimeout(patience);
       requestAnimationFrame(() => setTimeout(() => resolve({ since: performance.now(), at: Date.now() })));
     });
     observer.observe(document, { childList: true, characterData: true, subtree: true });
