@@ -11,12 +11,14 @@ import pipeline
 import runs
 import terminal
 import tickets
+import trackers
 import web
 import worktrees
 from harness import SCALE, Broken, Row
 
 GROUPS = {"pipeline": pipeline.rows, "tickets": tickets.rows, "worktrees": worktrees.rows, "runs": runs.rows,
-          "landing": landing.rows, "guard": guard.rows, "mcp": mcp.rows, "terminal": terminal.rows, "web": web.rows}
+          "landing": landing.rows, "guard": guard.rows, "mcp": mcp.rows, "terminal": terminal.rows, "web": web.rows,
+          "trackers": trackers.rows}
 
 
 def enter(home: Path) -> None:

@@ -153,7 +153,7 @@ class Gitea : public Hub {
           review->comments.back().line =
               static_cast<int>(std::max(number_of(note, "position"), number_of(note, "original_position")));
         });
-        std::ranges::stable_sort(review->comments, {}, &Comment::at);
+        oldest_first(review->comments);
       }
       reply.reviews.push_back(*review);
     });

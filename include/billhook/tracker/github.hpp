@@ -89,7 +89,7 @@ class GitHub : public Hub {
     const auto& issue = member(member(data, "repository"), "issue");
     if (!member(issue, "lastEditedAt").is_null())
       reply.edits.push_back({Part::body, person(member(issue, "editor")), time_of(issue, "lastEditedAt")});
-    std::ranges::stable_sort(reply.edits, {}, &Edit::at);
+    oldest_first(reply.edits);
 
     auto blockers =
         api_.send({.path = path + "/dependencies/blocked_by" + page, .tolerated = {404}});  // Older servers have none.
@@ -177,7 +177,7 @@ class GitHub : public Hub {
       if (review != reply.reviews.end()) review->comments.push_back(note);
       if (id.empty()) reply.comments.push_back(note);
     });
-    std::ranges::stable_sort(reply.comments, {}, &Comment::at);
+    oldest_first(reply.comments);
     if (request.sha.empty()) return reply;
     const auto commit = repo_ + "/commits/" + http::escape(request.sha);
     api_.each(

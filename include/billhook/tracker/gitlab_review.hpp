@@ -58,7 +58,7 @@ inline std::vector<Review> reviews(const Notes& notes, const Json& approvals, co
   for (const auto& entry : reviewers) {
     if (text_of(entry, "state") == "requested_changes") add(entry, Opinion::changes, "requested changes", "created_at");
   }
-  std::ranges::stable_sort(all, {}, &Review::at);
+  oldest_first(all);
   return all;
 }
 

@@ -104,7 +104,7 @@ class Linear : public LinearGraph {
       all.push_back(std::move(comment));
     });
     std::ranges::reverse(all);  // The newest comes first.
-    std::ranges::stable_sort(all, {}, &Comment::at);
+    oldest_first(all);
     return all;
   }
 
@@ -128,7 +128,7 @@ class Linear : public LinearGraph {
                if (editors.empty() && member(change, "updatedDescription") == true)
                  reply.edits.push_back({Part::body, act.by, act.at});
              });
-    std::ranges::stable_sort(reply.edits, {}, &Edit::at);
+    oldest_first(reply.edits);
     // A label that was there from the start is in no change.
     if (!reply.labelled && !label_ids.empty())
       reply.labelled = Act{person(member(issue, "creator")), time_of(issue, "createdAt")};

@@ -86,6 +86,14 @@ inline bool has_name(const Strings& names, std::string_view name) {
   return std::ranges::any_of(names, [&](const std::string& one) { return fold_case(one) == fold_case(name); });
 }
 
+/// Those of the same moment keep their order.
+template <class Dated>
+void oldest_first(std::vector<Dated>& all) {
+  std::multimap<Time, Dated> by_time;
+  for (auto& one : all) by_time.emplace(Time(one.at), std::move(one));
+  std::ranges::transform(by_time, all.begin(), [](auto& entry) { return std::move(entry.second); });
+}
+
 inline std::string spelled(const std::optional<Time>& time) { return time ? to_string(*time) : ""; }
 
 /// An object of those members that are not empty.
