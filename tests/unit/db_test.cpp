@@ -1,4 +1,6 @@
 #include <catch2/catch.hpp>
+#include <random>
+#include <billhook/store/bytes.hpp>
 #include <billhook/store/db.hpp>
 
 using namespace billhook;
@@ -28,6 +30,31 @@ TEST_CASE_METHOD(Scratch, "an older file is taken through each later step once, 
   CHECK(ask(three_steps, "SELECT group_concat(a || b) FROM t") == "kept2");
   CHECK(ask(three_steps, "SELECT group_concat(a || b) FROM t") == "kept2");
   CHECK_THROWS_WITH(ask(one_step, "SELECT a FROM t"), Catch::Contains("format 3") && Catch::Contains("format 1"));
+}
+
+TEST_CASE_METHOD(Scratch, "a migration first copies the file as it was") {
+  ask(one_step, "SELECT 1");
+  ask(three_steps, "SELECT 1");
+  fs::rename(file.string() + ".format-1", file);
+  CHECK(ask(one_step, "SELECT a FROM t") == "kept");
+}
+
+TEST_CASE_METHOD(Scratch, "rows of an earlier format are loaded as that had them, and then migrated") {
+  store::Db db(file, three_steps);
+  db.transact([&] { db.driver().rebuild(1, [&] { db.run("INSERT INTO t VALUES ('loaded')"); }); });
+  CHECK(db.one<int>("SELECT b FROM t WHERE a = 'loaded'") == 2);
+}
+
+TEST_CASE("any bytes have a form that is UTF-8 without NUL, and come back from it") {
+  CHECK(store::as_text("Köln") == "Köln");
+  const Strings pieces{
+      "a", "ü", std::string(1, '\0'), "\xff", "\xf4\x8f", "\xb8", "\x80", "\xf4\x8f\xb8\x80", "\xf4\x8f\xbf\xbd"};
+  std::mt19937 random(GENERATE(range(0U, 20U)));
+  for (std::string bytes; bytes.size() < 40; bytes += pieces[random() % pieces.size()]) {
+    const auto text = store::as_text(bytes);
+    REQUIRE((valid_utf8(text) == text && !contains(text, '\0')));
+    REQUIRE(store::as_bytes(text) == bytes);
+  }
 }
 
 TEST_CASE_METHOD(Scratch, "a step that fails leaves the old format and its data") {

@@ -72,6 +72,13 @@ inline Strings notices(const Json& report) {
   Strings lines;
   for (const auto& pause : report.at("paused"))
     lines.push_back("Paused: " + text_of(pause, "scope") + " " + text_of(pause, "reason"));
+  for (const auto& machine : member(report, "machines")) {
+    const auto& tickets = machine.at("tickets");
+    lines.push_back(fmt::format("Machine: {}{}, {}, last seen {}", text_of(machine, "machine"),
+                                machine.at("drained") == true ? " (drained)" : "",
+                                tickets.empty() ? "idle" : "on " + some_of(tickets.get<Strings>()),
+                                when_text(machine.at("seen"))));
+  }
   if (const auto& mirror = member(report, "tracker"); mirror.is_object())
     lines.push_back("Tracker: " + tracker::mirror_line(mirror));
   return lines;
