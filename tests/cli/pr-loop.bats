@@ -129,3 +129,33 @@ setup() { tracked_setup; }
   test -e "$(wt t-2)/clash"
   assert_ticket t-2 '.status == "failed" and any(.notes[]; .text | test("on the base plus the change"))'
 }
+
+@test "machines that share a store sync one at a time, and each goes on with the other's pull request" {
+  use_postgres
+  rm -rf "$HUB" "$REPO" && cd "$TMP" && new_repo "$REPO" && cd "$REPO" && hub_setup
+  tracked 'echo "$BILLHOOK_RUN" >>x; git add x; git commit -qm "Closes #9"'
+  git clone -q "$HUB/origin.git" "$TMP/second"
+  cp billhook.toml "$TMP/second"
+  issue 1
+  ticket-poll | "$TOP/share/flows/dev" >/dev/null
+  billhook -C "$TMP/second" run >/dev/null
+  assert_pulls 1
+  refute_contains "$(origin log --format=%B main..billhook/t-1)" 'Closes #9'
+
+  touch "$HUB/hold-list"
+  background ticket-sync >/dev/null
+  eventually test -e "$HUB/held"
+  asked=$(wc -l <"$HUB/requests")
+  ticket-sync -C "$TMP/second" --if-due
+  assert_equal "$(wc -l <"$HUB/requests")" "$asked"
+  kill "$PID"
+  eventually is_gone "$PID"
+
+  review 1 ana changes
+  ran
+  assert_equal "$(origin show billhook/t-1:x | xargs)" '1 2'
+  squash 1
+  synced -C "$TMP/second"
+  assert_ticket t-1 '.status == "done" and .land.head != null'
+  assert_pulls 1
+}

@@ -13,18 +13,14 @@ struct Options {
   Sha expected;  ///< The commit that was read. Empty: whichever the branch is at.
 };
 
-namespace detail {
-
-/// The ticket's work, once it is known to be all on its branch and free to land.
-inline worktree::Span landable(const Job& job) {
+/// The ticket's work, once it is known to be all on its branch.
+inline worktree::Span finished_work(const Job& job) {
   auto& project = job.project;
-  if (is_closed(job.ticket.stored)) throw Halt(ticket::not_ready, fmt::format("the ticket is {}", job.ticket.stored));
   if (job.ticket.key.value_or("").starts_with("best-of:")) {
     throw Halt(ticket::not_ready,
                fmt::format("it is one of several entries for ticket {}; choose it with billhook best-of --pick {}",
                            job.ticket.parent, job.id()));
   }
-  require_common_base(project);
   auto span = worktree::span_of(project, job.id());
   if (const auto pushed = worktree::pushed_of(job.ticket); pushed && pushed->unfinished &&
                                                            pushed->machine != project.machine &&
@@ -36,7 +32,7 @@ inline worktree::Span landable(const Job& job) {
   }
   if (span.worktree.state == worktree::Worktree::State::cut && sys::present(span.worktree.path)) {
     // An earlier landing laid the conflict out, and died before its handoff.
-    if (job.ticket.role == "land" && !job.ask.named &&
+    if (config::delivers(job.ticket.role) && !job.ask.named &&
         git::operation_in(git::git_dir(span.worktree.path).value_or("")) == "merge") {
       throw Halt(worktree::conflict,
                  fmt::format("a merge is laid out in its worktree: resolve the markers, and wt-commit {} concludes it",
@@ -44,6 +40,17 @@ inline worktree::Span landable(const Job& job) {
     }
     worktree::require_committed(project, worktree::require(job));
   }
+  return span;
+}
+
+namespace detail {
+
+/// The same, once it is free to land too.
+inline worktree::Span landable(const Job& job) {
+  auto& project = job.project;
+  if (is_closed(job.ticket.stored)) throw Halt(ticket::not_ready, fmt::format("the ticket is {}", job.ticket.stored));
+  require_common_base(project);
+  auto span = finished_work(job);
   if (const auto below = worktree::ticket_below(project, worktree::effective_base(project, span.worktree.base))) {
     worktree::halt_if_dropped(*below, job.id());
     throw Halt(worktree::below_pending,

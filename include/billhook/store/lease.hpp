@@ -5,8 +5,8 @@
 
 namespace billhook::store {
 
-/// A lock that holds on every machine that shares the store. It is free at once if its holder is found dead, and
-/// otherwise when it has gone unrenewed for its term.
+/// A lock that holds on every machine that shares the store. It is free at once if its holder is found dead on this
+/// machine, and otherwise when it has gone unrenewed for its term, by the store's clock.
 class Lease {
  public:
   Lease(Project& project, std::string name) : project_(project), name_(std::move(name)) {}
@@ -14,7 +14,7 @@ class Lease {
   Lease& operator=(const Lease&) = delete;
   ~Lease() {
     try {
-      if (until_) project_.db.run("DELETE FROM leases WHERE name = ?1 AND token = ?2", name_, token_);
+      if (renewed_) project_.db.run("DELETE FROM leases WHERE name = ?1 AND token = ?2", name_, token_);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it lapses.
     }
   }
@@ -31,36 +31,40 @@ class Lease {
   /// Fails if it was lost. In a transaction it fences the other writes; outside one it is cheap to call often.
   void keep() {
     const bool fences = project_.db.in_transaction();
-    if (!until_ || (!fences && *until_ > now() + term * 9 / 10)) return;
-    const auto until = now() + term;
-    if (project_.db.run("UPDATE leases SET until = ?3 WHERE name = ?1 AND token = ?2", name_, token_, until) == 0)
+    if (!renewed_ || (!fences && now() < *renewed_ + term / 10)) return;
+    if (project_.db.run("UPDATE leases SET until = ?3 WHERE name = ?1 AND token = ?2", name_, token_,
+                        project_.db.now() + term) == 0)
       fail("this {} stalled, and another has taken over; there is nothing to mend", name_);
-    if (!fences) until_ = until;  // A transaction may yet be undone.
+    if (!fences) renewed_ = now();  // A transaction may yet be undone.
   }
 
  private:
   static constexpr Duration term = 5min;
 
   bool attempt() {
+    auto& db = project_.db;
+    const auto here = db.machine().text + "\n";
+    bool taken = false;
     project_.transact([&] {
-      sys::ProcessId holder;
+      std::string holder;
       Time until;
-      if (project_.db.query("SELECT holder, until FROM leases WHERE name = ?1", name_).read(holder, until) &&
-          until > now() && sys::life(holder) != sys::Life::dead)
-        return;
-      until_ = now() + term;
-      project_.db.run(
+      taken = !db.query("SELECT holder, until FROM leases WHERE name = ?1", name_).read(holder, until) ||
+              until <= db.now() ||
+              (holder.starts_with(here) && sys::life({holder.substr(here.size())}) == sys::Life::dead);
+      if (!taken) return;
+      db.run(
           "INSERT INTO leases VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name) DO UPDATE SET token = ?2, holder = ?3, until "
           "= ?4",
-          name_, token_, sys::self(), until_);
+          name_, token_, here + sys::self().text, db.now() + term);
     });
-    return until_.has_value();
+    if (taken) renewed_ = now();
+    return taken;
   }
 
   Project& project_;
   std::string name_;
   std::string token_ = sys::random_hex(12);
-  std::optional<Time> until_;
+  std::optional<Time> renewed_;
 };
 
 }  // namespace billhook::store

@@ -29,6 +29,13 @@ inline std::optional<Sha> commit_named(const git::Git& git, const std::string& s
                                                                                             : std::nullopt;
 }
 
+/// The pull request's head, which is fetched if need be. Nothing if its branch is gone, and took that along.
+inline std::optional<Sha> head_of(const Project& project, const Tracked& tracked, const Pull& pull) {
+  if (auto head = commit_named(project.git, pull.sha)) return head;
+  fetch_branch(project, project.config.pr.remote, tracked.branch);
+  return commit_named(project.git, pull.sha);
+}
+
 /// Fetches the base that a merged pull request has moved, and returns what `wt-land` would have stored. Its `head` is
 /// null if the ticket's branch has commits that were not merged, which keeps that branch from being dropped.
 inline Json landing_of(Project& project, const Tracked& tracked, const Pull& pull) {
@@ -37,20 +44,18 @@ inline Json landing_of(Project& project, const Tracked& tracked, const Pull& pul
   fetch_branch(project, "origin", base);
   Json landing{{"base", base}, {"sha", or_null(pull.merge_sha)}, {"head", nullptr}, {"pushed", true}};
 
-  const auto checkout = worktree::find(project, tracked.ticket);
-  const auto head = checkout ? git.resolve(checkout->ref()) : std::nullopt;
-  if (!checkout || !head) return landing;
-  if (!commit_named(git, pull.sha)) fetch_branch(project, project.config.pr.remote, checkout->branch);
-  const auto merged = commit_named(git, pull.sha);
-  if (!merged || !git.is_ancestor(*head, *merged)) return landing;
-  landing["head"] = *head;
+  const auto merged = head_of(project, tracked, pull);
+  if (!merged) return landing;
+  const auto sent = worktree::sent_from_elsewhere(project, tracked.ticket);
+  const auto head = sent ? sent->second.sha : git.resolve(git::branch_ref(tracked.branch));
+  if (head && git.is_ancestor(*head, *merged)) landing["head"] = *head;
 
   // One commit is the whole change after a merge or a squash, but not after a rebase of several.
   const auto after = commit_named(git, pull.merge_sha);
   const auto before = after ? git.resolve(after->text + "^") : std::nullopt;
   if (!after || !before) return landing;
   const auto content = [&](const Sha& from, const Sha& to) {
-    return split(guard::change_id(git, {*checkout, from, to}), '-').front();
+    return split(guard::change_id(git, {{}, from, to}), '-').front();
   };
   if (content({git.line({"merge-base", before->text, merged->text})}, *merged) == content(*before, *after))
     landing.update({{"old", *before}, {"from", *before}, {"to", *after}});
@@ -62,7 +67,12 @@ inline void note_merge(Project& project, Tracked& tracked, const Pull& pull, con
   // Should the ticket be reopened, it starts afresh, and what was merged may be pushed over.
   project.db.run("INSERT INTO settings VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = ?2",
                  "abandoned:" + tracked.ticket.text, pull.sha);
-  tracked = {.ticket = tracked.ticket, .id = pull.id, .url = pull.url, .base = tracked.base, .pushed = {pull.sha}};
+  tracked = {.ticket = tracked.ticket,
+             .id = pull.id,
+             .url = pull.url,
+             .branch = tracked.branch,
+             .base = tracked.base,
+             .pushed = {pull.sha}};
   set_state(project, tracked, Tracked::State::merged);
   ticket::store_result(project, tracked.ticket, "land", landing);
   project.log("merged", tracked.ticket, {{"url", pull.url}, {"base", landing.at("base")}, {"sha", landing.at("sha")}});

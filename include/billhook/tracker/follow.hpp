@@ -109,8 +109,7 @@ class Follower {
   }
 
   void act(const Tracked& tracked, const Ticket& ticket, const Pull& pull, const Feedback& feedback) {
-    const auto checkout = worktree::find(project_, ticket.id);
-    const bool restacks = checkout && worktree::effective_base(project_, checkout->base) != tracked.base;
+    const bool restacks = worktree::effective_base(project_, tracked.base) != tracked.base;
     std::optional<Halt> halt;
     if (!feedback.failed.empty()) halt = Halt(checks_failed, cleaned(evidence_of(feedback.failed), 30000));
     if (!feedback.objectors.empty()) {
@@ -147,15 +146,15 @@ class Follower {
 
   /// Services report drafts, and merges that they have yet to try, as conflicts too.
   std::optional<Halt> conflict(const Ticket& ticket, const Tracked& tracked, const Pull& pull) {
-    const auto checkout = worktree::find(project_, ticket.id);
-    if (round_.dry_run || !checkout) return std::nullopt;
+    if (round_.dry_run) return std::nullopt;
     const auto tip = fetch_branch(project_, "origin", tracked.base);
-    if (!commit_named(project_.git, pull.sha)) fetch_branch(project_, project_.config.pr.remote, checkout->branch);
-    const auto head = commit_named(project_.git, pull.sha);
+    const auto head = head_of(project_, tracked, pull);
     const auto files = tip && head ? try_merge(project_.git, *tip, *head).conflicts : Strings{};
     if (!tip || !head || files.empty()) return std::nullopt;
 
-    if (project_.git.resolve(checkout->ref()) != head) {  // wt-cut must catch up first.
+    // It can be laid out only in the worktree that the agent will get, and once wt-cut has caught that up.
+    const auto checkout = worktree::find(project_, ticket.id);
+    if (!checkout || worktree::travels(project_) || project_.git.resolve(checkout->ref()) != head) {
       return Halt(worktree::conflict,
                   fmt::format("it conflicts with {} in {}; in its worktree run git merge {}, and resolve them",
                               tracked.base, some_of(files), *tip));

@@ -62,6 +62,7 @@ struct Tracked {
   State state = State::settled;
   std::string id;
   std::string url;
+  std::string branch;
   std::string base;
   Sha pushed;  ///< The one commit that a push may overwrite,
   Time pushed_at;
@@ -76,7 +77,8 @@ struct Tracked {
   Time merge_after;
 
   void members(auto& each) {
-    each("ticket", ticket.text), each("state", state), each("id", id), each("url", url), each("base", base);
+    each("ticket", ticket.text), each("state", state), each("id", id), each("url", url), each("branch", branch),
+        each("base", base);
     each("pushed", pushed.text), each("pushed_at", pushed_at), each("shared", shared), each("summaries", summaries);
     each("title", title), each("body", body), each("seen", seen), each("changed", changed), each("looked", looked);
     each("merges", merges), each("merge_after", merge_after);

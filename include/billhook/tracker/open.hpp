@@ -35,6 +35,7 @@ class Opening {
         branch_(job, tracked_),
         base_(worktree::effective_base(project_, branch_.span.worktree.base)) {
     ticket::mask_asked_secrets(job.ticket);
+    tracked_.branch = span().worktree.branch;
   }
 
   Json run() {

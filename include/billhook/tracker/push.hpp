@@ -3,8 +3,7 @@
 //
 // A push overwrites only the commit that Billhook itself pushed last, and not even that once anyone else has pushed to
 // the branch: from then on their commits are merged in, and the branch only grows.
-#include <billhook/land/push.hpp>
-#include <billhook/land/replay.hpp>
+#include <billhook/land/land.hpp>
 #include <billhook/tracker/defuse.hpp>
 #include <billhook/tracker/mirror.hpp>
 #include <billhook/worktree/checkout.hpp>
@@ -45,25 +44,22 @@ class Branch {
  public:
   /// Halts unless the branch has all the ticket's work.
   Branch(const Job& job, Tracked& tracked)
-      : span(worktree::span_of(job.project, job.id())),
-        job_(job),
-        project_(job.project),
-        git_(project_.git),
-        tracked_(tracked) {
-    if (has_checkout()) worktree::require_committed(project_, worktree::require(job));
-  }
+      : span(land::finished_work(job)), job_(job), project_(job.project), git_(project_.git), tracked_(tracked) {}
 
   worktree::Span span;
 
   /// Makes the branch fit to be pushed as a change to `base`, whose tip on the remote is `tip`.
   void prepare(const std::string& base, const Sha& tip) {
     remote_ = fetch_branch(project_, remote(), span.worktree.branch);
-    if (remote_ && *remote_ != tracked_.pushed) take_in(*remote_, tip);
+    // Until there is a pull request, a shared store's handoffs push the branch, and that is Billhook's own doing.
+    const auto sent = worktree::pushed_of(job_.ticket);
+    const bool travelled = remote_ && sent && tracked_.pushed.empty() && git_.is_ancestor(*remote_, sent->carrier);
+    if (remote_ && *remote_ != tracked_.pushed && !travelled) take_in(*remote_, tip);
     if (remote_ && tracked_.shared && !git_.is_ancestor(*remote_, span.head)) take_in(*remote_, tip);
     if (!git_.is_ancestor(span.fork, tip)) restack(base, tip);
     if (const auto conflicts = try_merge(git_, tip, span.head).conflicts; !conflicts.empty())
       throw land::lay_out_conflict(job_, span, base, tip, conflicts);
-    defuse_messages(tip);
+    defuse_messages(tip, travelled ? tip : remote_.value_or(tip));
   }
 
   /// Returns the files that conflict, and then changes nothing.
@@ -107,7 +103,7 @@ class Branch {
     return span.worktree.state == worktree::Worktree::State::cut && sys::present(span.worktree.path);
   }
 
-  /// Moves the branch, and its checkout with it, to a commit that follows from it or has the same tree.
+  /// If it has a checkout, `head` must follow from the branch or have the same tree.
   void move_to(const Sha& head) {
     if (has_checkout() && git_.tree_of(head) != git_.tree_of(span.head)) {
       const auto moved = span.worktree.git().attempt_write({"merge", "--quiet", "--ff-only", "--no-overwrite-ignore",
@@ -158,18 +154,27 @@ class Branch {
     }
   }
 
+  /// Returns the files that are in the way, and then changes nothing.
+  Strings rebase(const std::string& base, const Sha& tip) {
+    if (has_checkout()) {
+      auto untracked = git::collisions(span.worktree.path, git::changes(git_, span.head, tip));
+      if (!untracked.empty()) return untracked;
+      worktree::salvage(project_, span.worktree, {}, "before following origin/" + base, true);
+      return worktree::rebase(span.worktree.git(), span.fork, tip);
+    }
+    land::Bench bench(project_, base, [&] { job_.keep_alive(); });
+    const auto there = bench.at(span.head);
+    auto conflicts = worktree::rebase(there, span.fork, tip);
+    if (conflicts.empty()) move_to({there.line({"rev-parse", "HEAD"})});
+    return conflicts;
+  }
+
   /// The branch starts from commits that the remote's base lacks: the ticket below was squashed, or a person has not
   /// pushed theirs. They must not show as this ticket's.
   void restack(const std::string& base, const Sha& tip) {
-    auto checkout = worktree::require(job_);
+    auto checkout = span.worktree;
     const bool stacked = worktree::ticket_below(project_, checkout.base).has_value();
-    auto conflicts = git::collisions(checkout.path, git::changes(git_, span.head, tip));
-    if (conflicts.empty() && tracked_.shared && stacked) {
-      conflicts = merge(tip, base);
-    } else if (conflicts.empty() && !tracked_.shared) {
-      worktree::salvage(project_, checkout, {}, "before following origin/" + base, true);
-      conflicts = worktree::rebase(checkout.git(), span.fork, tip);
-    }
+    const auto conflicts = !tracked_.shared ? rebase(base, tip) : stacked ? merge(tip, base) : Strings{};
     if (!conflicts.empty() && stacked) throw land::lay_out_conflict(job_, span, base, tip, conflicts);
     if (!conflicts.empty() || (tracked_.shared && !stacked)) {
       throw Halt(base_unpushed, fmt::format("it builds on commits of {0} that origin lacks; push {0} first", base))
@@ -183,10 +188,10 @@ class Branch {
 
   /// A commit's message acts as a comment does, so those that have not been pushed are defused too. Trees, authors and
   /// dates stay, and so the same commit always gives the same one.
-  void defuse_messages(const Sha& tip) {
+  void defuse_messages(const Sha& tip, const Sha& published) {
     std::map<std::string, Sha> rewritten;
     for (const auto& line : split(git_.read({"rev-list", "--reverse", "--topo-order", "--parents", span.head.text,
-                                             "--not", tip.text, remote_.value_or(tip).text}),
+                                             "--not", tip.text, published.text}),
                                   '\n')) {
       const auto ids = split(line, ' ');
       const auto field = [&](const char* format) {
