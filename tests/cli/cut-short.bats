@@ -178,3 +178,11 @@ conflicting() {
   run -2 job-each 1 handoff
   assert_ticket 1 '.status == "ready"'
 }
+
+@test "a daemon that a hook started outlives a git that only failed" {
+  cut_one && touch "$WT/new"
+  hook pre-commit 'setsid sleep 600 & echo $! >>"$TMP/background"; exit 1'
+  halts hook-failed wt-commit 1
+  billhook sweep
+  run ! is_gone "$(<"$TMP/background")"
+}

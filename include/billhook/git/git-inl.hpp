@@ -68,10 +68,11 @@ sys::Output Git::attempt_write(Strings args, std::string_view input, std::option
   git.err = err.get();
   const auto run = [&]() -> Json {
     const auto output = sys::capture(git, input, timeout);
-    return {{"status", output.exit.status()}, {"late", output.late}};
+    return {{"code", output.exit.code}, {"signal", output.exit.signal}, {"late", output.late}};
   };
-  const auto ended = write_apart(dir_, run, [](const Json& value) { return value.at("status") == 0; });
-  return {{.code = ended.at("status").get<int>()},
+  const auto exit_of = [](const Json& value) { return sys::Exit{value.at("code"), value.at("signal")}; };
+  const auto ended = write_apart(dir_, run, exit_of);
+  return {{.code = exit_of(ended).status()},
           sys::read_from_start(out.get()),
           sys::read_from_start(err.get()),
           ended.at("late") == true};

@@ -71,16 +71,26 @@ inline sys::Lock new_note(const fs::path& note) {
 }  // namespace detail
 
 Json write_apart(const fs::path& dir, const std::function<Json()>& work,
-                 const std::function<bool(const Json&)>& gone_well) {
+                 const std::function<sys::Exit(const Json&)>& exit_of) {
   const auto common = common_dir(git_dir(dir).value_or(dir));
   if (!sys::present(common / "billhook")) return sys::apart(work);  // A submodule's, or one that has no tickets.
   clear_wrecks(common);
   const auto note = detail::notes_dir(common) / sys::random_hex(12);
   const auto noted_work = [&] {
     ::setenv(detail::write_variable, note.filename().c_str(), 1);
-    auto value = work();
-    if (!gone_well || gone_well(value)) ::unlink(note.c_str());
-    return value;
+    // A git that only failed may have lost a child, and its lock. But what it left running, such as ssh's shared
+    // connection, is meant to stay, so the note loses its name.
+    const auto spare_processes = [&] { ::rename(note.c_str(), (note.string() + "-failed").c_str()); };
+    try {
+      auto value = work();
+      const auto exit = exit_of ? exit_of(value) : sys::Exit{};
+      if (exit.ok()) ::unlink(note.c_str());
+      if (exit.code != 0) spare_processes();
+      return value;
+    } catch (const Halt&) {
+      spare_processes();
+      throw;
+    }
   };
   Json value;
   try {
@@ -90,7 +100,7 @@ Json write_apart(const fs::path& dir, const std::function<Json()>& work,
     clear_wrecks(common);
     throw;
   }
-  if (sys::present(note)) clear_wrecks(common);
+  if (exit_of && !exit_of(value).ok()) clear_wrecks(common);
   return value;
 }
 

@@ -10,10 +10,10 @@
 
 namespace billhook::git {
 
-/// `sys::apart` for work that runs git in `dir` to change something. If that throws or dies, or its value has not
-/// `gone_well`, its wreck is cleared.
+/// `sys::apart` for work that runs git in `dir` to change something. Unless all goes well, its wreck is cleared.
+/// `exit_of` tells from the work's value how git ended.
 Json write_apart(const fs::path& dir, const std::function<Json()>& work,
-                 const std::function<bool(const Json&)>& gone_well = {});
+                 const std::function<sys::Exit(const Json&)>& exit_of = {});
 
 /// Clears the wrecks in the repository with this common directory. What may yet have an owner is left for next time.
 void clear_wrecks(const fs::path& common);
