@@ -1,4 +1,5 @@
 """What is crashed. A life is a row of steps, and each is crashed from a copy of the state that precedes it."""
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ class Step:
     name: str
     script: str
     by_hand: bool = False  # Cron would not do it, so whoever gave the command gives it again if it failed.
+    crashed: bool = True
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,30 @@ def applied_whole(world: World) -> list[str]:
             if not (world.repo / name).exists() or (world.repo / name).read_text() != text]
 
 
+def opened_once(world: World) -> list[str]:
+    pulls = list(world.witness.glob("pulls/*"))
+    issue = json.loads((world.witness / "issues/1").read_text())
+    comments = [comment["body"] for comment in issue["comments"]]
+    tips = world.read("git rev-parse billhook/t-1; git ls-remote origin refs/heads/billhook/t-1").split()[:2]
+    return [what for what, holds in (
+        (f"there are {len(pulls)} pull requests", len(pulls) == 1),
+        ("the remote lacks the branch's tip", tips == [tips[0]] * 2),
+        ("the issue has no word of the pull request", "/pull/1" in json.dumps(issue)),
+        ("a comment is there twice", len(comments) == len(set(comments))),
+        ("the outbox is not empty", not world.sql("SELECT 1 FROM outbox"))) if not holds]
+
+
+ISSUE = {"id": "1", "name": "t-1", "url": "https://tracker.invalid/1", "title": "Work", "body": "", "state": "open",
+         "labels": ["billhook"], "labelled": {"by": {"name": "ana"}, "at": "2026-01-01T00:00:00Z"},
+         "updated": "2026-01-01T00:00:00Z", "edits": [], "blockers": [], "comments": []}
+TRACKER = f"""
+git clone -q --bare -c core.logAllRefUpdates=true . "$WITNESS/origin.git"
+git remote add origin "$WITNESS/origin.git" && git fetch -q origin
+mkdir "$WITNESS/issues" "$WITNESS/pulls"
+echo '{json.dumps(ISSUE)}' >"$WITNESS/issues/1"
+printf '[tracker]\\nkind = "folder"\\nproject = "%s"\\ninterval = 0\\n' "$WITNESS" >>billhook.toml
+"""
+
 LIVES = (
     Life("ticket", (Step("add", "ticket-add --key first 'Some work [stray]'", by_hand=True),
                     Step("work", ONE_TURN),
@@ -49,4 +75,11 @@ LIVES = (
     Life("patch", (Step("apply", "patch-apply 1", by_hand=True),),
          prepare=f"ticket-add 'Some work [mine]'; {ONE_TURN}", next_role="review",
          ends={"1": "review"}, changes=(" M edit-1", " D old-1", "?? new/"), check=applied_whole),
+    Life("pull", (Step("sync", "ticket-sync"), Step("work", ONE_TURN, crashed=False), Step("open", "billhook run")),
+         prepare=TRACKER, next_role="pr", ends={"t-1": "review"}, check=opened_once),
+    Life("import", (Step("import", 'billhook import "$WITNESS/export"', by_hand=True),),
+         prepare=f"""ticket-add 'Some work'; {ONE_TURN}; billhook export >"$WITNESS/export"
+                     rm .git/billhook/store.sqlite*""", ends={"1": "done"}),
+    Life("migration", (Step("open", "ticket-list"),),
+         prepare=f"ticket-add 'Some work'; {ONE_TURN}; store-to-format-1", ends={"1": "done"}),
 )

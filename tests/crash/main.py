@@ -5,6 +5,7 @@ import re
 import signal
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -19,10 +20,6 @@ from sweep import Sweep, sample
 from world import Broken, Hung, World
 
 
-def cpu_seconds() -> float:
-    return sum(os.times()[:4])
-
-
 def report(world: World, what: object, found: list[Breach]) -> bool:
     if found:
         said = dict.fromkeys(world.output.read_text(errors="replace").splitlines())
@@ -31,12 +28,13 @@ def report(world: World, what: object, found: list[Breach]) -> bool:
 
 
 def try_crashes(world: World, options: argparse.Namespace) -> bool:
+    deadline = time.monotonic() + options.minutes * 60
     sweep = Sweep(world)
     rounds = [one for life in LIVES if life.name in (options.life or [life.name]) for one in sweep.survey(life)]
     chosen = [one for one in sample(rounds, options.seed) if re.search(options.only, str(one))]
     played, failed, missed = [], 0, 0
     for one in chosen:
-        if len(played) == options.rounds or cpu_seconds() > options.cpu:
+        if len(played) == options.rounds or time.monotonic() > deadline:
             break
         if (found := sweep.play(one)) is None:
             missed += 1
@@ -92,7 +90,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, help="crashes, kills, pipelines or tickets; the default is the full size")
     parser.add_argument("--life", action="append", choices=[life.name for life in LIVES], help="crash only this")
     parser.add_argument("--only", default="", metavar="REGEX", help="play only the crashes whose name matches")
-    parser.add_argument("--cpu", type=float, default=float("inf"), metavar="SECONDS", help="start no crash after this")
+    parser.add_argument("--minutes", type=float, default=float("inf"), help="start no crash after so many")
     parser.add_argument("--keep", metavar="DIR", type=Path, help="copy the last state there")
     parser.add_argument("--verbose", action="store_true", help="name the crashes that pass too")
     options = parser.parse_args()
@@ -109,7 +107,7 @@ def main() -> int:
             processes.kill_all()
             if options.keep:
                 world.save(options.keep.resolve())
-    print(f"seed {options.seed}, {cpu_seconds():.0f} CPU seconds")
+    print(f"seed {options.seed}, {sum(os.times()[:4]):.0f} CPU seconds")
     return 0 if passed else 1
 
 

@@ -63,7 +63,7 @@ def gate(world: World) -> Iterator[str]:
     """The base, and each branch on the remote, has only ever been at a tree that the gate passed."""
     passed = {tree for (tree,) in world.testimony("passed")}
     start, *moved = tips(world)
-    pushed = [commit for log in world.disk.glob("origin.git/logs/refs/heads/**/*") if log.is_file()
+    pushed = [commit for log in world.witness.glob("origin.git/logs/refs/heads/**/*") if log.is_file()
               for commit in re.findall(r"[0-9a-f]{40} ([0-9a-f]{40}) ", log.read_text())]
     commits = "".join(f"{commit}^{{tree}}\n" for commit in {*moved, *pushed} - {start, "0" * 40})
     for tree in set(world.read("git cat-file --batch-check='%(objectname)'", commits).split()) - passed:

@@ -77,6 +77,9 @@ class Sweep:
         world.create(next_role=life.next_role)
         world.read(life.prepare)
         for step in life.steps:
+            if not step.crashed:
+                world.read(step.script)
+                continue
             self.state = f"{life.name}-{step.name}"
             world.save(self.state)
             if self.injected(step) > 1:

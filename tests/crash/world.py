@@ -60,8 +60,9 @@ class World:
         self.store = self.repo / ".git/billhook/store.sqlite"
         self.machine_store = self.disk / ".local/state/billhook/machine.sqlite"
         self.cron = "billhook sweep; billhook run -j 3"
-        self.env = {"PATH": f"{os.environ['BILLHOOK_BIN']}:{HERE / 'bin'}:/usr/bin:/bin", "HOME": str(self.disk),
-                    "WITNESS": str(self.witness), "BILLHOOK_SLOTS": str(top / "slots"), "GIT_CONFIG_NOSYSTEM": "1"}
+        self.env = {"PATH": f"{os.environ['BILLHOOK_BIN']}:{HERE}/bin:{HERE.parent}/rig:/usr/bin:/bin",
+                    "HOME": str(self.disk), "WITNESS": str(self.witness), "BILLHOOK_SLOTS": str(top / "slots"),
+                    "GIT_CONFIG_NOSYSTEM": "1"}
 
     def create(self, attempts: int = 3, next_role: str = "land") -> None:
         shutil.rmtree(self.live, ignore_errors=True)
