@@ -33,7 +33,7 @@ groups() { budget-report --by "$@" | jq -r --arg by "$1" '"\(.[$by])=\(.usd)"' |
 @test "a period leaves out what is before and after it, and days are local" {
   budget-charge --usd 1
   budget-charge --usd 2
-  sql "UPDATE charges SET at = (unixepoch('2020-03-01 23:00') + (seq - 1) * 7200) * 1000"
+  sql "UPDATE charges SET at = ($(date -d '2020-03-01 23:00' +%s) + (seq - 1) * 7200) * 1000"
   budget-charge --usd 4
 
   assert_equal "$(spent --since 24h) $(spent --until 24h) $(spent --since 2020-03-02 --until 2020-03-03)" '4 3 2'

@@ -201,7 +201,7 @@ start_working() {
 
 @test "after the store is deleted, old tokens are dead and ids start above the branches" {
   record=$(wt-cut 1)
-  rm -r "$STATE"
+  delete_store
   assert_json "$(ticket-add New)" '.id == "2"'
   ticket-add --id 1 Again | ticket-claim >/dev/null
   assert_equal "$(halt_code handoff <<<"$record")" claim-lost
@@ -217,7 +217,7 @@ start_working() {
 }
 
 @test "first uses that race make one store" {
-  rm -r "$STATE"
+  delete_store
   output=$(race 16 'ticket-add "Racer $0"')
   assert_records '(map(.id | tonumber) | sort) == [range(1; 17)]'
 }

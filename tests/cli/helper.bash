@@ -65,6 +65,11 @@ sql() {
   fi
 }
 
+delete_store() {
+  [[ -z ${STORE_URL-} ]] || sql "DROP SCHEMA billhook_$(head -c 16 "$STATE/root") CASCADE" 2>/dev/null
+  rm -r "$STATE"
+}
+
 fail() {
   printf '%s\n' "$@" >&2
   return 1

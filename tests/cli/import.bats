@@ -8,9 +8,9 @@ import() {
   cat >"$TMP/input"
   ticket-add <"$TMP/input" >"$TMP/first"
   local before
-  before=$(sql .dump)
+  before=$(billhook export)
   ticket-add <"$TMP/input" | cmp - "$TMP/first"
-  assert_equal "$(sql .dump)" "$before"
+  assert_equal "$(billhook export)" "$before"
 }
 
 titled() { ticket-list --all | jq -c --arg title "$1" 'select(.title == $title)' | ticket-show; }

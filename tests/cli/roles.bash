@@ -4,7 +4,7 @@
 # cast [LINE...]: one agent for all roles. It keeps its Nth prompt as $TMP/ID.ROLE.N, and runs what `plays` gave it.
 cast() {
   agent '
-    id=$BILLHOOK_TICKET role=$(sqlite3 -cmd ".timeout 10000" "$STATE/store.sqlite" "SELECT role FROM runs WHERE id = $BILLHOOK_RUN")
+    id=$BILLHOOK_TICKET role=$(agent-list | jq -r "select(.run == env.BILLHOOK_RUN).role")
     n=1; while [ -e "$TMP/$id.$role.$n" ]; do n=$((n + 1)); done
     cat >"$TMP/$id.$role.$n"
     refused() { "$@" </dev/null >/dev/null 2>>"$TMP/said"; [ $? = 2 ] || echo "$*" >>"$TMP/allowed"; }
@@ -24,4 +24,4 @@ assert_refused() {
 # prompt ID.ROLE.N
 prompt() { cat "$TMP/$1"; }
 
-statuses() { sql 'SELECT group_concat(status, " ") FROM (SELECT status FROM tickets ORDER BY seq)'; }
+statuses() { sql 'SELECT status FROM tickets ORDER BY seq' | paste -sd' '; }

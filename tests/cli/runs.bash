@@ -63,4 +63,4 @@ has_spent() { [[ $(budget-report | jq .usd) == "$1" ]]; }
 events() { billhook log | jq -c "select(.event == \"$1\")"; }
 
 # age_charges SECONDS: move all charges so far into the past.
-age_charges() { sql "UPDATE charges SET at = at - $1 * 1000"; }
+age_charges() { sql "UPDATE charges SET at = at - $(($1 * 1000))"; }

@@ -107,10 +107,10 @@ load landing
 @test "--dry-run changes nothing" {
   gate true
   worked 'echo a >a'
-  before=$(git for-each-ref && sql .dump)
+  before=$(git for-each-ref && billhook export)
   run -0 --separate-stderr wt-land --dry-run 1
   assert_record '.land.dry_run and .status == "review"'
-  assert_equal "$(git for-each-ref && sql .dump)" "$before"
+  assert_equal "$(git for-each-ref && billhook export)" "$before"
   assert_gate_runs 0
 }
 
