@@ -1,5 +1,6 @@
 #pragma once
 // One change that is a ticket in each of several repositories.
+#include <set>
 #include <billhook/gate/steps.hpp>
 #include <billhook/worktree/base.hpp>
 

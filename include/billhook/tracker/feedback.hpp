@@ -80,6 +80,7 @@ inline Feedback weigh(const Pull& pull, const PullFeedback::Reply& said, const s
 /// For the next prompt: each check's name, and the end of its output.
 inline std::string evidence_of(const std::vector<Check>& failed) {
   Strings names;
+  names.reserve(failed.size());
   std::string outputs;
   for (const auto& check : failed) {
     const auto room = 24000 / failed.size();

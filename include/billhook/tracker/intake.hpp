@@ -24,7 +24,7 @@ inline Issue tidied(Issue issue) {
   if (issue.title.empty()) issue.title = line("Issue " + issue.name, 1000);
   issue.url = line(issue.url, 1000);
   issue.body = cleaned(issue.body, ticket::max_body_bytes / 4);
-  for (auto& label : issue.labels) label = line(label, 60 * 3);
+  for (auto& label : issue.labels) label = line(label, 180);
   std::erase(issue.labels, "");
   std::ranges::sort(issue.labels);
   return issue;
@@ -46,7 +46,7 @@ class Intake {
       batch.push_back(tidied(std::move(issue)));
       if (batch.size() == batch_size) sift(std::exchange(batch, {}), stale);
     });
-    sift(std::move(batch), stale);
+    sift(batch, stale);
     service_time_ = reply.now.value_or(began);
 
     for (auto& [id, issue] : std::exchange(changed_, {})) issue ? take(std::move(*issue)) : reread(id);
@@ -81,7 +81,7 @@ class Intake {
   }
 
   /// Adds the issues that are new, in one transaction, and keeps those that need more for when the listing has ended.
-  void sift(std::vector<Issue> issues, Time stale) {
+  void sift(const std::vector<Issue>& issues, Time stale) {
     std::vector<const Issue*> fresh;
     for (const auto& issue : issues) {
       const auto known = find_issue(project_, issue.id);

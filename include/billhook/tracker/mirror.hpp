@@ -1,5 +1,6 @@
 #pragma once
 // The tables of issues, of pull requests, and of what has been acted on. What writes must be called in a transaction.
+#include <set>
 #include <billhook/store/project.hpp>
 #include <billhook/tracker/approval.hpp>
 
