@@ -39,6 +39,7 @@ inline void wait_out(const Job& job, const Halt& halt) {
        sys::doze(1s)) {
     sys::stop_if_interrupted();
     job.keep_alive();
+    job.project.db.rest();
   }
 }
 

@@ -55,10 +55,14 @@ std::vector<Limit> Books::limits(const Run& run) {
                                    : Limit{"run", caps.run}};
   if (project_ != nullptr && !run.ticket.empty()) {
     const auto ticket = ticket::load(*project_, run.ticket);
+    // A write keeps every other waiting, so this asks the store as often for a hundred live runs as for one.
+    const auto funded = project_->db.column<TicketId>(
+        "SELECT tickets.id FROM runs JOIN tickets ON tickets.id = ticket WHERE ended IS NULL AND funded = 1");
     const auto limit_of = [&](const Ticket& payer, const char* name) {
       Limit limit{name, payer.cap.value_or(caps.ticket), payer.spent};
       for (const auto& open : ledger().open_runs()) {
-        const auto funders = ticket::funders_of(*project_, ticket::find(*project_, open.ticket).value_or(Ticket{}));
+        const auto funders = ticket::funders_of(
+            *project_, contains(funded, open.ticket) ? ticket::load(*project_, open.ticket) : Ticket{});
         if (open.ticket == payer.id || std::ranges::find(funders, payer.id, &Ticket::id) != funders.end())
           limit.reserved += open.outstanding();
       }

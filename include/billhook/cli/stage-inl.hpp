@@ -25,7 +25,7 @@ class Passage {
 
   /// Gets what the stage needs, and returns the job if the stage is to be called.
   const Job* start() {
-    passing_ = halted() && !stage_.settles;
+    passing_ = (halted() && !stage_.settles) || stage_.records;
     if (!passing_) attempt([&] { begin(); });
     return passing_ || halt_ ? nullptr : &job_;
   }
@@ -204,7 +204,7 @@ class Passage {
   Json value_;
   std::optional<Halt> halt_;  ///< This stage's own.
   std::optional<sys::Lock> lock_;
-  bool passing_ = false;  ///< The record came halted, and goes on untouched.
+  bool passing_ = false;  ///< The record came halted, or is the stage's own making, and goes on untouched.
   bool admitted_ = false;
   bool entered_ = false;  ///< This process became the holder.
   bool took_free_claim_ = false;

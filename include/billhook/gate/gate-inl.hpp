@@ -3,6 +3,7 @@
 #include <billhook/gate/report.hpp>
 #include <billhook/sys/slot.hpp>
 #include <billhook/ticket/files.hpp>
+#include <billhook/ticket/waiting.hpp>
 #include <billhook/worktree/survey.hpp>
 
 namespace billhook::gate {
@@ -102,7 +103,7 @@ Json run(const Job& job, const worktree::Worktree& checkout, const Sha& tree, co
   auto& project = job.project;
   std::optional<sys::Slot> slot;
   if (project.config.gate.slots > 0 &&
-      !slot.emplace("gate").wait(project.config.gate.slots, Time::max(), [&] { job.keep_alive(); }))
+      !slot.emplace("gate").wait(project.config.gate.slots, Time::max(), ticket::while_waiting(job)))
     throw Halt(interrupted);
   job.write([&] {
     project.db.run("DELETE FROM receipts WHERE tree = ?1 AND commands = ?2 AND place = ?3", tree, key_of(steps),

@@ -75,10 +75,11 @@ class Sweep {
     const auto last = last_sign_of_life(project_, ticket);
     const auto flagged =
         project_.db.one<Time>("SELECT max(at) FROM events WHERE ticket = ?1 AND event = 'quiet'", ticket.id);
-    if (is_closed(ticket.stored) || last > now() - project_.config.queue.quiet || flagged >= last) return;
+    const auto silence = project_.db.now() - last;
+    if (is_closed(ticket.stored) || silence < project_.config.queue.quiet || flagged >= last) return;
     if (!dry_run_)
       project_.transact([&] { project_.log("quiet", ticket.id, {{"title", ticket.title}, {"since", last}}); });
-    tell("quiet", ticket.id, fmt::format("claimed by {}, and silent for {}", claim.owner, to_string(now() - last)));
+    tell("quiet", ticket.id, fmt::format("claimed by {}, and silent for {}", claim.owner, to_string(silence)));
   }
 
   void look_at_worktree(const worktree::Worktree& checkout) {

@@ -40,7 +40,11 @@ std::vector<fs::path> clear_dead_benches(const Project& project, bool dry_run) {
 Bench::Bench(Project& project, std::string base, const std::function<void()>& meanwhile)
     : project_(project),
       base_(std::move(base)),
-      lock_(sys::Lock::wait(lock_file(project, base_), meanwhile)),
+      lock_(sys::Lock::wait(lock_file(project, base_),
+                            [&] {
+                              meanwhile();
+                              project.db.rest();
+                            })),
       checkout_{{}, detail::bench_path(project, digest(base_))} {
   recover_base(project, base_);
   detail::clear_dead_bench(project, checkout_.path);
@@ -97,7 +101,7 @@ std::optional<std::string> Bench::red(const Sha& commit, bool again) {
       project_.db.run(
           "INSERT INTO red_bases VALUES (?1, ?2, ?3, ?4) ON CONFLICT (sha) DO UPDATE SET commands = ?2, at = ?3, log = "
           "?4",
-          commit, project_.config.gate.signature(), now(), halt.log);
+          commit, project_.config.gate.signature(), project_.db.now(), halt.log);
       project_.log("base-red", {}, {{"base", base_}, {"sha", commit}, {"log", halt.log}});
     });
     return halt.log;

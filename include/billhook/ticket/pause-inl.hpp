@@ -2,6 +2,16 @@
 #include <billhook/ticket/pause.hpp>
 
 namespace billhook::ticket {
+namespace detail {
+
+/// A pause's end is stored by the store's clock, and given and shown by this machine's. It is rounded so that clocks
+/// which agree change no time.
+inline Duration store_ahead(Project& project) {
+  const auto there = project.db.now();
+  return std::chrono::round<std::chrono::minutes>(there - now());
+}
+
+}  // namespace detail
 
 std::string Pause::text() const {
   auto what = scope == "all" ? "the queue" : scope;
@@ -26,8 +36,10 @@ std::vector<Pause> pauses(Project& project) {
   std::vector<Pause> found;
   auto rows = project.db.query(
       "SELECT scope, until, reason FROM pauses WHERE until IS NULL OR until > ?1 ORDER BY scope", project.db.now());
-  for (Pause pause; rows.read(pause.scope, pause.until, pause.reason); found.push_back(pause))
+  for (Pause pause; rows.read(pause.scope, pause.until, pause.reason); found.push_back(pause)) {
     pause.here = pause.drains(project.machine);
+    if (pause.until) *pause.until -= detail::store_ahead(project);
+  }
   return found;
 }
 
@@ -39,9 +51,11 @@ void halt_if_paused(Project& project, const std::string& role) {
 
 void pause(Project& project, const Pause& pause) {
   project.transact([&] {
+    auto stored = pause;
+    if (stored.until) *stored.until += detail::store_ahead(project);
     project.db.run("INSERT INTO pauses VALUES (?1, ?2, ?3) ON CONFLICT (scope) DO UPDATE SET until = ?2, reason = ?3",
-                   pause.scope, pause.until, pause.reason);
-    project.log("paused", {}, pause);
+                   stored.scope, stored.until, stored.reason);
+    project.log("paused", {}, stored);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <billhook/sys/wrap.hpp>
+#include <billhook/ticket/waiting.hpp>
 #include <billhook/worktree/worktrees.hpp>
 
 namespace billhook::worktree {
@@ -14,7 +15,7 @@ inline Json exec(const Job& job, Strings argv) {
   if (argv.empty()) argv = {sys::env("SHELL").empty() ? "/bin/sh" : sys::env("SHELL")};
   const auto pid = sys::start({argv, worktree.path, environment(job.project, worktree),
                                job.ask.named ? STDIN_FILENO : -1, STDERR_FILENO, STDERR_FILENO, false});
-  const auto exit = sys::wait_in_place(pid, [&] { job.keep_alive(); });
+  const auto exit = sys::wait_in_place(pid, ticket::while_waiting(job));
   Json result{{"status", exit.status()}};
   if (!exit.ok()) throw Halt(exec_failed, fmt::format("{} {}", argv.front(), exit.text())).with_result(result);
   return result;

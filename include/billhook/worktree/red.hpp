@@ -9,7 +9,7 @@ constexpr HaltCode base_red{"base-red", Kind::later, "the base fails the gate by
 /// The log of the failure, while `commit` is red.
 inline std::optional<std::string> red_log(Project& project, const Sha& commit) {
   return project.db.one<std::string>("SELECT log FROM red_bases WHERE sha = ?1 AND commands = ?2 AND at > ?3", commit,
-                                     project.config.gate.signature(), now() - 1h);
+                                     project.config.gate.signature(), project.db.now() - 1h);
 }
 
 inline bool was_red(Project& project, const Sha& commit) {
@@ -28,7 +28,8 @@ inline Halt red_halt(const std::string& base, const std::string& log) {
 
 /// Holds back a ticket that has not `started`, or that has already failed on this very commit.
 inline void halt_if_base_red(Project& project, const Ticket& ticket, const std::string& base, bool started) {
-  if (may_mend_base(ticket) || !project.db.one<bool>("SELECT 1 FROM red_bases WHERE at > ?1", now() - 1h)) return;
+  if (may_mend_base(ticket) || !project.db.one<bool>("SELECT 1 FROM red_bases WHERE at > ?1", project.db.now() - 1h))
+    return;
   const auto tip = base_tip(project, effective_base(project, base));
   const auto log = tip ? red_log(project, *tip) : std::nullopt;
   if (log &&
