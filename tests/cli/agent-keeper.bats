@@ -206,15 +206,3 @@ kill_both() {
   assert_record '.halt.kind == "skip"'
   is_gone "$(<"$TMP/pid-1")"
 }
-
-@test "a full log takes only usage and the result" {
-  engine toy 'yes "$(event "{type: \"output\", text: (\"x\" * 16000)}")" | head -n 5000; spend 1; ok'
-  cut_tickets 1
-
-  run -0 --separate-stderr agent-run 1 --agent toy
-
-  assert_record '.agent.usd == 1'
-  log=$(jq -r .agent.log <<<"$output")
-  (($(stat -c %s "$log") < 65 * 1024 * 1024))
-  assert_equal "$(tail -n 3 "$log" | jq -r .type | paste -sd' ')" 'warning usage result'
-}

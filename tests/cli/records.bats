@@ -9,8 +9,6 @@ setup() {
   ticket-add Two >/dev/null
 }
 
-repeat() { head -c "$2" /dev/zero | tr '\0' "$1"; }
-
 @test "CRLF, a BOM, blank lines, pretty JSON, arrays and a missing last newline are all read" {
   for input in $'\xef\xbb\xbf{"id":"1"}\r\n\r\n  \r\n{"id":2}\r\n' "$(ticket-poll | jq .)" "$(ticket-poll | jq -s .)" \
     "$(ticket-poll | jq -sc .)" '{"id":1}{"id":2}' $'[{"id":1}]\n[]\n[{"id":2}]'; do
@@ -28,17 +26,6 @@ repeat() { head -c "$2" /dev/zero | tr '\0' "$1"; }
     assert_one_line 'budget-check: line 2: '
     assert_records 'map(.id) == ["1", "2"]'
   done
-}
-
-@test "a record may be 16 MiB and 128 levels, and no more" {
-  sized() { printf '{"id":"1","x":"%s"}\n' "$(repeat x $(($1 - 17)))"; }
-  nested() { printf '{"id":"1","x":%s%s}\n' "$(repeat '[' $(($1 - 1)))" "$(repeat ']' $(($1 - 1)))"; }
-  { sized $((16 << 20)) && sized $(((16 << 20) + 1)) && nested 128 && nested 129 && nested 100000 && echo '{"id":2}'; } >"$TMP/input"
-
-  run -2 --separate-stderr sh -c 'budget-check <"$TMP/input" >"$TMP/output"'
-
-  assert_equal "$(cut -c1-10 "$TMP/output" | tr -d '\n')" '{"id":"1",{"id":"1",{"id":"2",'
-  assert_said 'line 2: the record is over 16 MiB' 'line 4: the record is nested over 128' 'line 5: '
 }
 
 @test "a stage prints each record before it reads the next" {

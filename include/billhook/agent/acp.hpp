@@ -91,8 +91,8 @@ class Acp : public Dialect {
   }
 
   void follow_totals(const Json& reply) {
-    auto cached = number_of(member(reply, "usage"), "cachedReadTokens");
-    auto thought = number_of(member(reply, "usage"), "thoughtTokens");
+    auto cached = count_of(member(reply, "usage"), "cachedReadTokens");
+    auto thought = count_of(member(reply, "usage"), "thoughtTokens");
     for (const auto& usage : member(member(member(reply, "_meta"), "quota"), "model_usage")) {
       auto tokens = budget::tokens_from(member(usage, "token_count"), "input_tokens", "output_tokens");
       tokens.cache_read = std::clamp<std::int64_t>(cached, 0, tokens.input);
@@ -107,15 +107,15 @@ class Acp : public Dialect {
     if (!started) return;  // Loading a session replays it.
     const auto kind = text_of(update, "sessionUpdate");
     answered |= kind.starts_with("agent_") || kind == "tool_call";
-    context_ = std::max(context_, number_of(update, "used"));
-    if (kind == "agent_message_chunk") gathered_ += text_of(member(update, "content"), "text");
+    context_ = std::max(context_, count_of(update, "used"));
+    if (kind == "agent_message_chunk") gather(gathered_, text_of(member(update, "content"), "text"));
     if (kind == "tool_call") {
       say_gathered();
       emit_tool(text_of(update, "kind", "tool"), text_of(update, "title"));
     }
     const auto& cost = member(update, "cost");
-    if (kind != "usage_update" || text_of(cost, "currency") != "USD" || !member(cost, "amount").is_number()) return;
-    if (const auto total = money_from(cost.at("amount")); total > cost_) {
+    if (kind != "usage_update" || text_of(cost, "currency") != "USD") return;
+    if (const auto total = dollars_of(cost, "amount").value_or(Money{}); total > cost_) {
       tell(request.model, {}, {{"usd", total - std::exchange(cost_, total)}, {"several", true}});
       priced_ = true;
     }

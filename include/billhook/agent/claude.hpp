@@ -65,8 +65,7 @@ class Claude : public Dialect {
       follow_message(event);
     } else if (type == "rate_limit_event") {
       const auto& info = member(event, "rate_limit_info");
-      if (text_of(info, "status") == "rejected" && number_of(info, "resetsAt") > 0)
-        resets_ = Time(std::chrono::seconds(number_of(info, "resetsAt")));
+      if (text_of(info, "status") == "rejected") resets_ = time_at(number_of(info, "resetsAt"));
     } else if (type == "control_response") {
       follow_totals(member(event, "response"));
     } else if (type == "result") {

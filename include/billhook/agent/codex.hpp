@@ -115,7 +115,7 @@ class Codex : public JournalDialect {
       localtime_r(&today, &parts);
       parts.tm_isdst = -1;
       if (strptime(message.c_str() + at + key.size(), format, &parts) != nullptr)
-        return Time(std::chrono::floor<std::chrono::minutes>(std::chrono::seconds(std::mktime(&parts))) + 1min);
+        return time_at(std::mktime(&parts) / 60 * 60 + 60);
     }
     return std::nullopt;
   }

@@ -4,8 +4,6 @@
 
 namespace billhook::agent {
 
-constexpr std::size_t max_event_text = 16384;
-
 void emit(const Json& event) { sys::write_all(STDOUT_FILENO, dump(event) + "\n"); }
 
 void emit_text(std::string_view type, std::string_view text) {
@@ -19,10 +17,8 @@ void emit_tool(const std::string& name, const Json& input) {
 }
 
 void Dialect::hear(const std::string& line) {
-  // The parser keeps its own stack, but what handles the result recurses.
-  const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth < max_record_depth; };
-  auto event = line.starts_with('{') ? Json::parse(line, shallow, false) : Json();
-  if (event.is_discarded()) event = Json::parse(valid_utf8(line), shallow, false);
+  auto event = line.starts_with('{') ? parse_json(line) : Json();
+  if (event.is_discarded()) event = parse_json(valid_utf8(line));
   if (!event.is_object()) return emit_text("output", line);
   if (understand(event)) return;
   puzzled_ = true;

@@ -9,6 +9,8 @@
 
 namespace billhook::agent {
 
+constexpr std::size_t max_event_text = 16384;
+
 class Dialect {
  public:
   explicit Dialect(Request asked) : request(std::move(asked)), inbox_(request.inbox) {}
@@ -106,6 +108,27 @@ class Dialect {
 void emit(const Json& event);
 void emit_text(std::string_view type, std::string_view text);
 void emit_tool(const std::string& name, const Json& input);
+
+/// A CLI's count of tokens, within the bounds of `budget::tokens_from`, so that sums of them cannot overflow.
+inline std::int64_t count_of(const Json& object, const char* key) { return budget::tokens_from(object, key).input; }
+
+/// What a CLI says that it spent; nothing if that is no amount, and then its tokens or its reservation count.
+inline std::optional<Money> dollars_of(const Json& object, const char* key) {
+  const auto& value = member(object, key);
+  if (!value.is_number() || value.get<double>() < 0 || value.get<double>() > 1e9) return std::nullopt;
+  return money_from(value);
+}
+
+/// A CLI's time, in seconds since 1970; nothing if it has no year of four digits from then on.
+inline std::optional<Time> time_at(std::int64_t seconds) {
+  constexpr std::int64_t year_10000 = 253'402'300'800;
+  return seconds > 0 && seconds < year_10000 ? std::optional(Time(std::chrono::seconds(seconds))) : std::nullopt;
+}
+
+/// Adds a piece to the words that a CLI sends in pieces, as far as an event can carry them.
+inline void gather(std::string& words, std::string_view piece) {
+  if (words.size() <= max_event_text) words += clip(piece, max_event_text);
+}
 
 /// The descriptors of the caller's streams, for a verbatim request.
 constexpr int caller_in = 3;

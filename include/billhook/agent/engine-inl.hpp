@@ -97,6 +97,7 @@ inline Result conclude(Dialect& dialect, sys::Exit exit) {
       Result{dialect.started && !dialect.request.verbatim ? Verdict::failed : verdict_for_words(words),
              fmt::format("it {} without a result{}{}", exit.text(), words.empty() ? "" : ": ", words)});
   result.status = exit.status();
+  for (auto* text : {&result.message, &result.summary}) *text = clip(*text, max_event_text);
   return result;
 }
 

@@ -29,7 +29,7 @@ class Gemini : public JournalDialect {
     if (type == "init") {
       start(session_ = text_of(event, "session_id"), text_of(event, "model"));
     } else if (type == "message") {
-      if (text_of(event, "role") == "assistant") gathered_ += text_of(event, "content");
+      if (text_of(event, "role") == "assistant") gather(gathered_, text_of(event, "content"));
     } else if (type == "tool_use") {
       tool_began();
       emit_tool(tools_[text_of(event, "tool_id")] = text_of(event, "tool_name"), member(event, "parameters"));
@@ -90,9 +90,9 @@ class Gemini : public JournalDialect {
   void follow_result(const Json& event) {
     for (const auto& [model, stats] : member(member(event, "stats"), "models").items()) {
       // Its output_tokens leaves out thinking.
-      totals_[model] = {number_of(stats, "input"),
-                        std::max<std::int64_t>(number_of(stats, "total_tokens") - number_of(stats, "input_tokens"), 0),
-                        number_of(stats, "cached")};
+      totals_[model] = {count_of(stats, "input"),
+                        std::max<std::int64_t>(count_of(stats, "total_tokens") - count_of(stats, "input_tokens"), 0),
+                        count_of(stats, "cached")};
     }
     const auto message =
         looped_ ? "it went round in a loop, and was cut off" : text_of(member(event, "error"), "message");
@@ -124,9 +124,9 @@ class Gemini : public JournalDialect {
     if (!used.is_object() || !is_new(text_of(entry, "id"))) return;
     asking = false;
     const auto less = [&](const char* whole, const char* part) {
-      return std::max<std::int64_t>(number_of(used, whole) - number_of(used, part), 0);
+      return std::max<std::int64_t>(count_of(used, whole) - count_of(used, part), 0);
     };
-    tell(text_of(entry, "model"), {less("input", "cached"), less("total", "input"), number_of(used, "cached")});
+    tell(text_of(entry, "model"), {less("input", "cached"), less("total", "input"), count_of(used, "cached")});
   }
 
   std::string session_;

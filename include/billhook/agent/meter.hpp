@@ -34,7 +34,7 @@ class Meter {
     last_heard = now();
     if (type == "usage") {
       charge(event);
-    } else if (logged_ < max_log_bytes || type == "result") {
+    } else if (logged_ < max_log_bytes || (type == "result" && !result)) {
       write(event);
     }
     if (type == "start") {

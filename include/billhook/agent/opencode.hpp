@@ -96,9 +96,9 @@ class Opencode : public Dialect {
     const auto cache = budget::tokens_from(member(used, "cache"), "", "", "read", "write");
     const auto plain = budget::tokens_from(used, "input", "output", "reasoning");
     // Its events name no model, so its own price is the best there is. A cost of 0 means that it has none.
-    const auto& cost = member(part, "cost");
+    const auto& cost = dollars_of(part, "cost");
     tell(model_, {plain.input, plain.output + plain.cache_read, cache.cache_read, cache.cache_write},
-         cost.is_number() && cost > 0 ? Json{{"usd", cost}} : Json::object());
+         cost > Money{} ? Json{{"usd", *cost}} : Json::object());
     finished_ = text_of(part, "reason") == "stop";
     if (finished_ && !request.verbatim) result = Result{Verdict::ok, "", summary_, denied_};
   }

@@ -38,6 +38,28 @@ class Server {
     }
   }
 
+  /// Answers one line of input, or starts the call that will.
+  void hear(const std::string& line) {
+    if (trim(line).empty()) return;
+    const auto message = parse_json(line);
+    if (message.is_discarded()) return refuse(nullptr, -32700, "Parse error");
+    const auto& id = member(message, "id");
+    const auto method = text_of(message, "method");
+    const auto& params = member(message, "params");
+    if (method.empty() && (message.contains("result") || message.contains("error"))) return;
+    const bool has_id = id.is_string() || id.is_number();
+    if (method.empty() || text_of(message, "jsonrpc") != "2.0" || has_id != message.contains("id"))
+      return refuse(has_id ? id : Json(), -32600, "Invalid Request");
+    if (method == "notifications/cancelled") cancel(member(params, "requestId"));
+    try {
+      if (has_id) answer(id, method, params);
+    } catch (const sys::BrokenPipe&) {
+      throw;
+    } catch (const std::exception& error) {
+      refuse(id, -32603, error.what());
+    }
+  }
+
  private:
   struct Running {
     Json id;
@@ -58,28 +80,6 @@ class Server {
     reply(id, "error", {{"code", code}, {"message", message}});
   }
   static Json content(const std::string& text) { return Json::array({{{"type", "text"}, {"text", text}}}); }
-
-  void hear(const std::string& line) {
-    if (trim(line).empty()) return;
-    const auto message =
-        Json::parse(line, [](int depth, Json::parse_event_t, Json&) { return depth < max_record_depth; }, false);
-    if (message.is_discarded()) return refuse(nullptr, -32700, "Parse error");
-    const auto& id = member(message, "id");
-    const auto method = text_of(message, "method");
-    const auto& params = member(message, "params");
-    if (method.empty() && (message.contains("result") || message.contains("error"))) return;
-    const bool has_id = id.is_string() || id.is_number();
-    if (method.empty() || text_of(message, "jsonrpc") != "2.0" || has_id != message.contains("id"))
-      return refuse(has_id ? id : Json(), -32600, "Invalid Request");
-    if (method == "notifications/cancelled") cancel(member(params, "requestId"));
-    try {
-      if (has_id) answer(id, method, params);
-    } catch (const sys::BrokenPipe&) {
-      throw;
-    } catch (const std::exception& error) {
-      refuse(id, -32603, error.what());
-    }
-  }
 
   void answer(const Json& id, const std::string& method, const Json& params) {
     if (method == "initialize") {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <billhook/core/json.hpp>
+#include <billhook/core/reader.hpp>
 
 template class nlohmann::basic_json<>;
 
@@ -61,9 +62,37 @@ inline void append(std::string& out, const Json& value, bool top) {
   out += value.is_array() ? ']' : '}';
 }
 
+/// `text` with null for each array or object that lies over `max_record_depth` deep; nothing if there is none.
+inline std::optional<std::string> flattened(std::string_view text) {
+  std::optional<std::string> flat;
+  std::size_t copied = 0;
+  std::int64_t depth = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quoted) {
+      quoted = c != '"';
+      i += c == '\\' ? 1 : 0;
+    } else if (c == '"') {
+      quoted = true;
+    } else if ((c == '[' || c == '{') && ++depth == max_record_depth + 1) {
+      (flat ? *flat : flat.emplace()).append(text.substr(copied, i - copied)).append("null");
+      copied = text.size();
+    } else if ((c == ']' || c == '}') && depth-- == max_record_depth + 1) {
+      copied = i + 1;
+    }
+  }
+  if (flat) flat->append(text.substr(copied));
+  return flat;
+}
+
 }  // namespace detail
 
-Json parse_json(std::string_view text) { return Json::parse(text, nullptr, false); }
+/// The parser keeps its own stack, but whatever copies, compares or writes a value recurses. So no value is deep.
+Json parse_json(std::string_view text) {
+  const auto flat = detail::flattened(text);
+  return Json::parse(flat ? std::string_view(*flat) : text, nullptr, false);
+}
 
 std::string dump(const Json& value) {
   std::string out;

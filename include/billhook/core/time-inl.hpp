@@ -79,6 +79,11 @@ inline std::optional<Time> read_date(const std::string& text) {
   return std::nullopt;
 }
 
+/// A zone can take a date out of the years that are read back.
+inline bool can_be_written(Time time) {
+  return time >= Time{} && time < std::chrono::sys_days(std::chrono::year(10000) / 1 / 1);
+}
+
 /// `direction` is 1 to look ahead of `from`, -1 to look back.
 inline Time read_time(std::string_view typed, Time from, int direction) {
   const auto text = lower(trim(typed));
@@ -102,7 +107,7 @@ inline Time read_time(std::string_view typed, Time from, int direction) {
   if (std::tm clock{}; strptime(text.c_str(), "%H:%M", &clock) == text.c_str() + text.size()) {
     return direction * (on_day(0, clock) - from) > 0s ? on_day(0, clock) : on_day(direction, clock);
   }
-  if (const auto date = read_date(text)) return *date;
+  if (const auto date = read_date(text); date && can_be_written(*date)) return *date;
   if (const auto mark = text.find_first_of("/.-"); mark <= 2 && text.find(text[mark], mark + 1) != std::string::npos) {
     fail("'{}' is ambiguous, as day and month could be either way round; write the year first, like 2027-01-05",
          clip(typed, 40));

@@ -29,18 +29,30 @@ class JUnitReader {
         [](void* self, const char* name, const char** attributes) {
           static_cast<JUnitReader*>(self)->open(name, attributes);
         },
-        [](void* self, const char*) { static_cast<JUnitReader*>(self)->in_failure_ = false; });
+        [](void* self, const char*) { static_cast<JUnitReader*>(self)->close(); });
     XML_SetCharacterDataHandler(parser.get(), [](void* self, const char* text, int size) {
       if (auto* reader = static_cast<JUnitReader*>(self); reader->in_failure_)
         add_detail(reader->failures_.back(), {text, static_cast<std::size_t>(size)});
     });
+    // Expat keeps each open element, and all of an unfinished tag or comment.
+    std::int64_t fed = 0;
+    std::int64_t parsed = 0;
     for (std::string bytes; !(bytes = sys::read_some(fd)).empty();) {
       if (XML_Parse(parser.get(), bytes.data(), static_cast<int>(bytes.size()), 0) != XML_STATUS_OK) return;
+      fed += std::ssize(bytes);
+      parsed = std::max<std::int64_t>(parsed, XML_GetCurrentByteIndex(parser.get()));
+      if (depth_ > max_record_depth || fed - parsed > std::int64_t{max_record_bytes}) return;
     }
   }
 
  private:
+  void close() {
+    in_failure_ = false;
+    --depth_;
+  }
+
   void open(std::string_view name, const char** attributes) {
+    ++depth_;
     std::map<std::string_view, std::string> given;
     for (; *attributes != nullptr; attributes += 2) given[attributes[0]] = attributes[1];
     if (name == "testcase")
@@ -53,6 +65,7 @@ class JUnitReader {
 
   std::vector<Failure>& failures_;
   std::string test_;
+  std::int64_t depth_ = 0;
   bool in_failure_ = false;
 };
 

@@ -1,32 +1,15 @@
 #pragma once
 #include <billhook/patch/guard.hpp>
+#include <billhook/patch/hunks.hpp>
 #include <billhook/patch/signs.hpp>
 
 namespace billhook::guard {
 namespace detail {
 
-/// Reads `git diff-tree -p -U0`, and calls `on_line(file, sign, number, text)` for each line that is added or removed.
-/// `file` counts the files, in the order of `git::changes`; one whose type changes comes as two diffs with one heading.
+/// Calls `on_line` for each line that is added or removed, as `HunkReader` does.
 void each_changed_line(const git::Git& git, const Sha& from, const Sha& to, const auto& on_line) {
-  std::size_t file = 0;
-  std::string heading;
-  // Of the next line of the old file and of the new; nothing outside a hunk.
-  std::optional<std::array<std::int64_t, 2>> numbers;
-  each_diff_line(git, from, to, 0, [&](std::string_view line) {
-    if (line.starts_with("diff --git ")) {
-      file += !heading.empty() && line != heading ? 1 : 0;
-      heading = line;
-      numbers.reset();
-    } else if (line.starts_with("@@ -")) {
-      const auto after = [&](char sign) {
-        const auto rest = line.substr(line.find(sign) + 1);
-        return parse_integer(rest.substr(0, rest.find_first_of(", "))).value_or(0);
-      };
-      numbers = {after('-'), after('+')};
-    } else if (numbers && (line.starts_with('+') || line.starts_with('-'))) {
-      on_line(file, line[0], numbers->at(line[0] == '+' ? 1 : 0)++, line.substr(1));
-    }
-  });
+  HunkReader reader;
+  each_diff_line(git, from, to, 0, [&](std::string_view line) { reader.feed(line, on_line); });
 }
 
 /// The scripts that shell `commands` run by path or hand to a shell: "tests/run", or "sh check.sh".

@@ -20,6 +20,38 @@ inline void end_descendants() {
   }
 }
 
+/// A program's stderr. It is read to its end, so the program never waits; but only its start is passed on.
+class Complaints {
+ public:
+  /// Takes the place of `spawn`'s stderr. The caller keeps what is returned until the program has started.
+  Fd intercept(Spawn& spawn) {
+    if (spawn.err < 0) return {};
+    auto pipe = make_pipe();
+    to_ = std::exchange(spawn.err, pipe.write.get());
+    from_ = std::move(pipe.read);
+    return std::move(pipe.write);
+  }
+
+  int fd() const { return from_.get(); }
+
+  void read() {
+    auto bytes = read_some(fd());
+    if (bytes.empty()) from_.close();
+    bytes.resize(std::min(bytes.size(), room_));
+    room_ -= bytes.size();
+    try {
+      write_all(to_, bytes);
+    } catch (const Trouble&) {  // That nobody listens is no reason to stop the program.
+      room_ = 0;
+    }
+  }
+
+ private:
+  Fd from_;
+  int to_ = -1;
+  std::size_t room_ = std::size_t{64} << 10U;
+};
+
 /// One program under a keeper, from its start to its exit.
 class Vigil {
  public:
@@ -30,6 +62,7 @@ class Vigil {
       spawn.out = pipe.write.get();
       output_ = std::move(pipe.read);
     }
+    const auto errors = complaints_.intercept(spawn);
     pid_ = start(spawn);
   }
 
@@ -38,13 +71,16 @@ class Vigil {
     while (!(exit = reap(pid_))) step();
     end_descendants();
     while (output_ && has_input(output_.get())) read_output();
+    while (has_input(complaints_.fd())) complaints_.read();
     return {*exit, cause_};
   }
 
  private:
   void step() {
     const bool stopping = cause_ != Ending::Cause::itself;
-    const auto ready = doze(std::min(deadline_, next_tick_) - now(), {output_.get(), stopping ? -1 : lifeline_});
+    const auto ready =
+        doze(std::min(deadline_, next_tick_) - now(), {output_.get(), complaints_.fd(), stopping ? -1 : lifeline_});
+    if (contains(ready, complaints_.fd())) complaints_.read();
     if (contains(ready, output_.get())) read_output();
     if (contains(ready, lifeline_) || interrupts() > 0) stop(Ending::Cause::interrupt);
     if (nudged() || now() >= next_tick_) {
@@ -79,6 +115,7 @@ class Vigil {
   pid_t pid_ = 0;
   Fd output_;
   Lines lines_;
+  Complaints complaints_;
   Ending::Cause cause_ = Ending::Cause::itself;
 };
 

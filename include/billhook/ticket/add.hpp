@@ -148,11 +148,19 @@ class Batch {
       }
       if (at == by_id_.end()) continue;
       const auto start = std::ranges::find(steps, TicketId{at->first});
-      for (auto step = start; step != steps.end(); ++step) {
-        drafts_[by_id_.at(step->text)].error =
-            fmt::format("a loop of parents: {} -> {}; take one out", fmt::join(start, steps.end(), " -> "), *start);
-      }
+      if (start == steps.end()) continue;
+      const auto error = loop_text("parents", {start, steps.end()});
+      for (auto step = start; step != steps.end(); ++step) drafts_[by_id_.at(step->text)].error = error;
     }
+  }
+
+  /// A long loop is shown by its ends.
+  static std::string loop_text(std::string_view of, std::vector<TicketId> steps) {
+    if (constexpr std::ptrdiff_t end = 5; std::ssize(steps) > 2 * end + 1) {
+      steps[end].text = fmt::format("({} more)", std::ssize(steps) - 2 * end);
+      steps.erase(steps.begin() + end + 1, steps.end() - end);
+    }
+    return fmt::format("a loop of {}: {} -> {}; take one out", of, fmt::join(steps, " -> "), steps.front());
   }
 
   void store(Draft& draft) {
@@ -178,7 +186,7 @@ class Batch {
     }
     const auto start = std::ranges::find(steps, drafts_[i].ticket.id);
     if (start == steps.end()) return "it is in or behind a loop of blockers";
-    return fmt::format("a loop of blockers: {} -> {}; take one out", fmt::join(start, steps.end(), " -> "), *start);
+    return loop_text("blockers", {start, steps.end()});
   }
 
   std::size_t waited_for(std::size_t i) const {

@@ -61,7 +61,7 @@ inline std::string checked_branch(const std::string& name) {
                         std::ranges::any_of(std::array{"..", "//", "/.", "./", ".lock/", "@{"}, within))) {
     fail("'{}' is not a branch name; git branch lists them", clip(name, 60));
   }
-  return name;
+  return checked_text(name, max_title_bytes, "branch");
 }
 
 inline std::int64_t parse_priority(const std::string& text) {
@@ -110,9 +110,9 @@ inline void apply(const Fields& fields, Ticket& ticket, const config::Config& co
   if (fields.parent) ticket.parent = is_none(*fields.parent) ? TicketId{} : parse_id(*fields.parent);
   if (fields.key)
     ticket.key = is_none(*fields.key) ? std::nullopt : std::optional(checked_text(*fields.key, max_title_bytes, "key"));
-  if (fields.agent) ticket.agent = or_none(*fields.agent);
-  if (fields.model) ticket.model = or_none(*fields.model);
-  if (fields.effort) ticket.effort = or_none(*fields.effort);
+  if (fields.agent) ticket.agent = checked_text(or_none(*fields.agent), max_title_bytes, "agent");
+  if (fields.model) ticket.model = checked_text(or_none(*fields.model), max_title_bytes, "model");
+  if (fields.effort) ticket.effort = checked_text(or_none(*fields.effort), max_title_bytes, "effort");
   if (!fields.scope.empty()) ticket.scope.clear();
   for (const auto& pattern : fields.scope) {
     if (!is_none(pattern)) ticket.scope.push_back(checked_line(pattern, max_title_bytes, "scope"));

@@ -24,12 +24,18 @@ inline Strings list(const Json& record, std::string_view key) {
   return items;
 }
 
+/// What an export says beside the ticket is no reason to refuse that, so it is cut to size, and loses any NUL.
+inline std::string tamed(std::string text, std::size_t bytes) {
+  std::erase(text, '\0');
+  return clip(text, bytes);
+}
+
 inline void read_comments(Draft& draft, const Json& comments, const char* text, const char* time) {
   for (const auto& comment : comments) {
     const auto& author = member(comment, "author");
     draft.notes.push_back(
-        {.author = author.is_string() ? author.get<std::string>() : text_of(author, "login", "import"),
-         .text = clip(text_of(comment, text), max_note_bytes - 4),
+        {.author = tamed(author.is_string() ? author.get<std::string>() : text_of(author, "login", "import"), 200),
+         .text = tamed(text_of(comment, text), max_note_bytes - 4),
          .at = parse_time(text_of(comment, time, "now")),
          .source = "outsider"});
   }
@@ -115,7 +121,7 @@ inline Fields from_bd(const Json& record, Draft& draft) {
   fields.status = free ? "ready" : "held";
   if (status == "closed") fields.status = "done";
   if (status == "tombstone") fields.status = "dropped";
-  if (fields.status == "held") draft.ticket.reason = fmt::format("it was {} in bd", status);
+  if (fields.status == "held") draft.ticket.reason = fmt::format("it was {} in bd", tamed(status, 40));
   read_comments(draft, member(record, "comments"), "text", "created_at");
   return fields;
 }

@@ -29,6 +29,18 @@ inline std::size_t indent_of(std::string_view line) {
   return blanks.size() + 3 * static_cast<std::size_t>(std::ranges::count(blanks, '\t'));
 }
 
+inline void add_to_body(Draft& draft, std::size_t indent, std::string_view line) {
+  if (!draft.error.empty()) return;
+  auto& body = draft.ticket.body;
+  body += fmt::format("{}{}{}", body.empty() ? "" : "\n", std::string(std::min(indent, max_body_bytes), ' '),
+                      valid_utf8(line.substr(0, max_body_bytes + 1)));
+  try {
+    if (body.size() > max_body_bytes) checked_text(std::exchange(body, {}), max_body_bytes, "body");
+  } catch (const Trouble& error) {
+    draft.error = error.what();
+  }
+}
+
 }  // namespace detail
 
 /// Empty when `text` has no task. Each draft is keyed by its title and those above it, so adding the list again adds
@@ -49,9 +61,7 @@ inline std::vector<Draft> drafts_from_markdown(std::string_view text, const conf
     const auto task = fenced ? std::nullopt : detail::task_in(line);
     if (!task) {
       if (open.empty()) continue;
-      auto& body = drafts[open.back().second].ticket.body;
-      const auto kept = indent - std::min(indent, open.back().first + 2);
-      body += fmt::format("{}{}{}", body.empty() ? "" : "\n", std::string(kept, ' '), valid_utf8(trim(line)));
+      detail::add_to_body(drafts[open.back().second], indent - std::min(indent, open.back().first + 2), trim(line));
     } else if (!task->title.empty()) {
       Draft draft{.line = number};
       const auto name = digest(
