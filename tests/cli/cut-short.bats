@@ -76,8 +76,10 @@ git_locks() { find .git -name '*.lock' -not -path '.git/billhook/*'; }
 }
 
 @test "the locks of an agent's git that was ended with it do not stop the commit" {
-  worked 'touch new; for name in index refs/heads/billhook/1; do touch "$(git rev-parse --git-path $name.lock)"; done'
+  worked 'touch new; for name in index refs/heads/billhook/1; do touch "$(git rev-parse --git-path $name.lock)"; done
+    touch "$REPO/.git/gc.pid.lock"'
   assert_equal "$(files_changed 1)" new
+  assert_equal "$(git_locks)" ''
 }
 
 @test "a hook's time limit holds when the command that ran it is killed" {

@@ -46,21 +46,6 @@ inline bool is_half_registered(const fs::path& dir) {
   });
 }
 
-inline std::vector<fs::path> leftovers_in(const fs::path& common) {
-  auto found = locks_in(common);
-  for (auto folders = std::vector{common / "refs"}; !folders.empty();) {
-    const auto files = files_in(folders.back());
-    folders.pop_back();
-    for (const auto& file : files) (file.extension() == ".lock" ? found : folders).push_back(file);
-  }
-  for (const auto& dir : files_in(common / "worktrees")) {
-    std::ranges::copy(is_half_registered(dir) ? std::vector{dir} : locks_in(dir), std::back_inserter(found));
-    std::ranges::copy(locks_in(dir / "refs/worktree"), std::back_inserter(found));
-  }
-  found.push_back(common / "packed-refs.new");  // It keeps git out as a lock does.
-  return found;
-}
-
 /// Someone may take a note for a wreck, and remove it, before it is locked.
 inline sys::Lock new_note(const fs::path& note) {
   for (;;) {
@@ -111,8 +96,28 @@ void clear_wrecks(const fs::path& common) {
     const auto since = sys::Lock::held(note) ? std::nullopt : sys::modified(note);
     if (!since) continue;
     sys::end_marked(fmt::format("{}={}", detail::write_variable, note.filename()));
-    if (remove_abandoned(common, detail::leftovers_in(common), *since)) fs::remove(note);
+    if (remove_abandoned(common, leftovers_in(common), *since)) fs::remove(note);
   }
+}
+
+std::vector<fs::path> leftovers_in(const fs::path& common) {
+  auto found = housekeeping_locks(common);
+  std::ranges::copy(locks_in(common), std::back_inserter(found));
+  for (auto folders = std::vector{common / "refs"}; !folders.empty();) {
+    const auto files = detail::files_in(folders.back());
+    folders.pop_back();
+    for (const auto& file : files) (file.extension() == ".lock" ? found : folders).push_back(file);
+  }
+  for (const auto& dir : detail::files_in(common / "worktrees")) {
+    std::ranges::copy(detail::is_half_registered(dir) ? std::vector{dir} : locks_in(dir), std::back_inserter(found));
+    std::ranges::copy(locks_in(dir / "refs/worktree"), std::back_inserter(found));
+  }
+  return found;
+}
+
+std::vector<fs::path> housekeeping_locks(const fs::path& common) {
+  return {common / "gc.pid.lock", common / "packed-refs.lock", common / "packed-refs.new",
+          common / "objects/maintenance.lock", common / "objects/info/commit-graph.lock"};
 }
 
 std::vector<fs::path> locks_in(const fs::path& dir) {

@@ -18,6 +18,10 @@ Json write_apart(const fs::path& dir, const std::function<Json()>& work,
 /// Clears the wrecks in the repository with this common directory. What may yet have an owner is left for next time.
 void clear_wrecks(const fs::path& common);
 
+/// All that could be left of a git command: in the whole repository, or only by the housekeeping that one sets off.
+std::vector<fs::path> leftovers_in(const fs::path& common);
+std::vector<fs::path> housekeeping_locks(const fs::path& common);
+
 /// The lock files directly in `dir`.
 std::vector<fs::path> locks_in(const fs::path& dir);
 

@@ -26,13 +26,17 @@ inline fs::path lock_file(const Project& project, const TicketId& id) {
 }
 inline fs::path marks_dir(const Project& project, const std::string& name) { return project.state / "keepers" / name; }
 
-/// A keeper's program may have been ended in the middle of a git command. Its mark stays until the locks of that are
-/// gone from the checkout and its branch.
-inline void retire(const Project& project, const fs::path& mark) {
-  const auto name = mark.parent_path().filename().string();
-  auto locks = git::locks_in(own_git_dir(project, root(project) / name).value_or(""));
-  locks.push_back(project.repo.common / git::branch_ref(project.config.worktree.prefix + name + ".lock"));
-  if (git::remove_abandoned(project.repo.common, locks, sys::modified(mark).value_or(now()))) fs::remove(mark);
+/// A keeper's program may have been ended in the middle of a git command. Its mark stays until what that left is gone.
+inline void retire(const Project& project, const fs::path& mark, const std::vector<fs::path>& leftovers) {
+  if (git::remove_abandoned(project.repo.common, leftovers, sys::modified(mark).value_or(now()))) fs::remove(mark);
+}
+
+/// Where even a program that ended well may leave a lock, since a `git gc` that it set off is ended with it.
+inline std::vector<fs::path> likely_locks(const Project& project, const Worktree& worktree) {
+  auto locks = git::housekeeping_locks(project.repo.common);
+  std::ranges::copy(git::locks_in(own_git_dir(project, worktree.path).value_or("")), std::back_inserter(locks));
+  locks.push_back(project.repo.common / (worktree.ref() + ".lock"));
+  return locks;
 }
 
 class CappedLog {
@@ -142,7 +146,7 @@ void end_strays(const Project& project, const std::string& name) {
   std::error_code none;
   for (const auto& mark : fs::directory_iterator(detail::marks_dir(project, name), none)) {
     sys::end_strays(mark.path().filename());
-    detail::retire(project, mark);
+    detail::retire(project, mark, git::leftovers_in(project.repo.common));
   }
   fs::remove(detail::marks_dir(project, name), none);
 }
@@ -165,7 +169,7 @@ Json keep(Project& project, const Worktree& worktree, const std::function<Json(c
   sys::open_file(mark, O_WRONLY | O_CREAT);
   project.db.close();
   auto result = sys::keep(mark.filename(), work, chore);
-  detail::retire(project, mark);
+  detail::retire(project, mark, detail::likely_locks(project, worktree));
   return result;
 }
 
