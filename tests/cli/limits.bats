@@ -242,3 +242,12 @@ OK='echo "{\"type\":\"usage\",\"usd\":1}"; echo "{\"type\":\"result\",\"verdict\
   assert_equal "$(code "/api/ticket-add?token=$TOKEN" -X POST -T "$TMP/huge")" 413
   assert_json "$(api ticket-list)" '.records == []'
 }
+
+@test "billhook import refuses a line over 128 MiB" {
+  ticket-add One >/dev/null
+  billhook export | head -n 1 >"$TMP/heading"
+  new_repo "$TMP/other"
+
+  MEMORY=512 refuses 'over 128 MiB' billhook import -C "$TMP/other" \
+    < <(cat "$TMP/heading" && printf '{"x":"' && repeat x $((129 * MiB)) && echo '"}')
+}

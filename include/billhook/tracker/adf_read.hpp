@@ -56,7 +56,7 @@ inline std::string leaf(const std::string& type, const Json& attrs) {
 /// A node of unknown type gives its content, so that no words are lost.
 inline std::string to_markdown(const Json& node, int depth = 0) {
   if (node.is_string()) return node.get<std::string>();
-  if (depth > 64) return "…";
+  if (depth > 50) return "…";  // Each is two levels of JSON, which reads as null past 128.
   const auto type = text_of(node, "type");
   const auto& attrs = member(node, "attrs");
   if (type == "text") return marked_text(node);
