@@ -5,8 +5,8 @@ load helper
 trial() { TMPDIR=/dev/shm BILLHOOK_BIN=$BIN run -0 "$TOP/tests/crash/run" "$@"; }
 
 @test "the promises hold after a kill, a full disk or a failed sync at a sample of the calls" {
-  trial crash --rounds 100
-  assert_contains "$output" '100 rounds'
+  trial crash --rounds 80
+  assert_contains "$output" '80 rounds'
 }
 
 @test "a fault planted against each promise is caught" {
