@@ -27,6 +27,14 @@ load web
   browse changing
 }
 
+@test "an approval lifts no finding unseen, and a gate's verdict is not shown as that of a later commit" {
+  config '[gate]' 'run = "true"' '[guard]' 'protect = ["guarded*"]'
+  worked 'touch guarded-never-checked'
+  ticket-add Later | wt-cut | agent-run -- touch fine | wt-commit | gate-run | patch-guard | handoff >/dev/null
+  serve
+  browse unseen
+}
+
 @test "markup, script, links and escapes in any text stay text" {
   export NASTY='<img src=x onerror=alert(1)><script>alert(2)</script>[go](javascript:alert(3)) ![i](http://127.0.0.1/i)'$'\e[31m\u202e'
   config '[gate]' "run = '''echo \"\$NASTY\"'''" '[role.dev]' 'agent = "scripted"'

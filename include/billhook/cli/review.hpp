@@ -85,7 +85,6 @@ class Sitting {
   Sheet sheet_of(const Json& ticket) {
     Sheet sheet{ticket};
     if (!sheet.has_change()) return sheet;
-    sheet.tree = first_line(sys::capture({{"git", "rev-parse", sheet.commit() + "^{tree}"}}).out);
     const auto guarded = command({"patch-guard", sheet.id()}, true).record();
     if (const auto halt = halt_of(guarded); !halt || halt->code == "guard") {
       sheet.guard = member(guarded, "guard");
@@ -205,7 +204,6 @@ class Sitting {
     const auto halted = [&](std::string_view code) {
       return text_of(member(landing.record(), "halt"), "code") == code;
     };
-    if (halted("approval-lapsed") && !hand_off(approve).is_null()) landing = command(line);
     if (halted("no-gate") && lower(prompt("Land it untested? [y/N]").value_or("")).starts_with('y')) {
       line.emplace_back("--no-gate");
       landing = command(line);

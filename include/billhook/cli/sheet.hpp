@@ -7,13 +7,13 @@ namespace billhook::review {
 
 /// What the commands said of a ticket, at one commit.
 struct Sheet {
-  Json ticket;       ///< Of ticket-show --diff.
-  Json guard;        ///< Null if it did not run.
-  std::string tree;  ///< Of the commit.
+  Json ticket;  ///< Of ticket-show --diff.
+  Json guard;   ///< Null if it did not run.
 
   std::string id() const { return text_of(ticket, "id"); }
   std::string commit() const { return text_of(member(ticket, "diff"), "sha"); }
   std::string fork() const { return text_of(member(ticket, "diff"), "base_sha"); }
+  std::string tree() const { return text_of(member(ticket, "diff"), "tree"); }
   bool has_change() const { return commit() != fork(); }
   bool has_findings() const { return !member(guard, "findings").empty(); }
   bool wants_approval() const { return member(guard, "passed") == false; }
@@ -32,7 +32,7 @@ inline Toned gate_line(const Sheet& sheet) {
   auto text = passed ? "passed" : "failed: " + text_of(gate, "failed");
   if (!member(gate, "tests").empty()) text += " (" + cell_text(gate.at("tests")) + ")";
   if (!member(gate, "flaky").empty()) text += "; flaky: " + cell_text(gate.at("flaky"));
-  if (text_of(gate, "tree") != sheet.tree) return {text + ", but on another commit", Tone::wary};
+  if (text_of(gate, "tree") != sheet.tree()) return {text + ", but on another commit", Tone::wary};
   return {text, passed ? Tone::good : Tone::bad};
 }
 

@@ -50,7 +50,7 @@ inline Json shown(Project& project, const Ticket& ticket) {
   if (const auto exit = sys::wait(pid); !exit.ok() && !cut)
     fail("git diff-tree failed: {}", first_line(sys::read_from_start(errors.get())));
   if (cut) text.erase(text.rfind('\n', max_shown_bytes) + 1);
-  return {{"base_sha", from}, {"sha", to}, {"text", text}, {"cut", cut}};
+  return {{"base_sha", from}, {"sha", to}, {"tree", project.git.tree_of(to)}, {"text", text}, {"cut", cut}};
 }
 
 }  // namespace billhook::patch

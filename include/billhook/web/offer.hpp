@@ -28,6 +28,7 @@ constexpr auto offers = std::to_array<Offer>({
      "status= title= body= priority= label= no-label= after= no-after= defer= role= agent= usd= attempts="},
     {"ticket-note", true, "id", "message="},
     {"ticket-answer", true, "id", "message="},
+    {"patch-guard", true, "id", ""},
     {"handoff", true, "id", "to= approve reject= expect="},
     {"wt-land", true, "id", "expect= no-gate"},
     {"wt-drop", true, "id", ""},

@@ -52,12 +52,13 @@ export async function readOne<C extends keyof Prints>(command: C, args: Argument
   return record;
 }
 
-/** A halt that handoff has settled, such as the rejection that was asked for, is no failure. */
-export async function change(command: Change, args: Arguments): Promise<Ticket | undefined> {
+/** A halt that handoff has settled, such as the rejection that was asked for, is no failure; nor is the `foreseen` one. */
+export async function change(command: Change, args: Arguments, foreseen?: string): Promise<Ticket | undefined> {
   const response = await request(command, { method: "POST", body: JSON.stringify(args) });
   const { status, message, records } = parse<Outcome<Ticket>>(await response.text());
   const halt = records[0]?.halt;
-  if (status !== 0 && !(status === 1 && halt?.settled)) throw new Error(halt?.message ?? message);
+  const harmless = status === 1 && halt && (halt.settled || halt.code === foreseen);
+  if (status !== 0 && !harmless) throw new Error(halt?.message ?? message);
   return records[0];
 }
 

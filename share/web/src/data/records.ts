@@ -51,7 +51,7 @@ export interface Ticket {
   wt?: { branch: string; base: string };
   agent?: { name: string; model: string | null; summary: string | null };
   commit?: { sha: Sha };
-  gate?: { passed: boolean | null; failed?: string; tests?: string[]; flaky?: string[] };
+  gate?: { passed: boolean | null; tree?: Sha; failed?: string; tests?: string[]; flaky?: string[] };
   guard?: { passed: boolean; approved: boolean; findings: Finding[] };
   patch?: { files: number; added: number; removed: number };
   approval?: { sha: Sha; by: string };
@@ -96,6 +96,7 @@ export interface LogEvent {
 
 export interface Diff {
   sha: Sha;
+  tree: Sha;
   text: string;
   cut: boolean;
 }
@@ -176,6 +177,7 @@ export type Change =
   | "ticket-set"
   | "ticket-note"
   | "ticket-answer"
+  | "patch-guard"
   | "handoff"
   | "wt-land"
   | "wt-drop"

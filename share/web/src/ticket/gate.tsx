@@ -1,11 +1,11 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { readOne } from "../data/api";
 import { useLive } from "../data/live";
-import type { WholeTicket } from "../data/records";
+import type { Sha, WholeTicket } from "../data/records";
 import { Empty, GateMark, Problem } from "../ui/parts";
 
 /** The log of the latest gate, scrolled to its end, where the verdict is. */
-export function GateLog({ ticket: { id, gate, last_halt: halt } }: { ticket: WholeTicket }) {
+export function GateLog({ ticket: { id, gate, last_halt: halt }, tree }: { ticket: WholeTicket; tree?: Sha }) {
   const { data: log, error } = useLive(
     async () => (await readOne("ticket-show", { id, "gate-log": true })).gate_log,
     [id],
@@ -27,7 +27,7 @@ export function GateLog({ ticket: { id, gate, last_halt: halt } }: { ticket: Who
             {halt?.by === "wt-land" && halt.code === "gate-failed" ? (
               <span class="mark bad">Gate failed on the base plus the change</span>
             ) : (
-              <GateMark gate={gate} />
+              <GateMark gate={gate} tree={tree} />
             )}
             {gate?.failed && <code>{gate.failed}</code>}
             {gate?.tests && <span>failing: {gate.tests.join(", ")}</span>}

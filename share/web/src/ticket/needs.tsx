@@ -36,7 +36,7 @@ function Asked({ id, question }: { id: TicketId; question: Question }) {
   );
 }
 
-function Findings({ findings, approved }: { findings: Finding[]; approved: boolean }) {
+export function Findings({ findings, approved }: { findings: Finding[]; approved: boolean }) {
   return (
     <Notice tone={approved ? "plain" : "warn"}>
       <strong>{approved ? "The guard’s findings were approved" : "The guard wants your approval"}</strong>

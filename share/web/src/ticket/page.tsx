@@ -2,7 +2,7 @@
 import { useState } from "preact/hooks";
 import { readOne } from "../data/api";
 import { useLive } from "../data/live";
-import type { Overview, TicketId, WholeTicket } from "../data/records";
+import type { Overview, Sha, TicketId, WholeTicket } from "../data/records";
 import { Changes } from "../diff/changes";
 import { commentsOn } from "../diff/comments";
 import { go, route, ticketLink } from "../route";
@@ -55,13 +55,13 @@ function Steps({ at, queue }: { at: number; queue: TicketId[] }) {
   );
 }
 
-function Facts({ ticket }: { ticket: WholeTicket }) {
+function Facts({ ticket, tree }: { ticket: WholeTicket; tree?: Sha }) {
   const { runs, attempts, approval, land, pr } = ticket;
   const last = runs.at(-1);
   return (
     <p class="facts">
       <StatusBadge status={ticket.status} />
-      {ticket.commit && <GateMark gate={ticket.gate} />}
+      {ticket.commit && <GateMark gate={ticket.gate} tree={tree} />}
       {land && (
         <span>
           landed on {land.base} as <code>{short(land.sha)}</code>
@@ -118,6 +118,7 @@ function Loaded({ ticket, tab, run, overview }: Place & { ticket: WholeTicket })
   const review: Review | undefined =
     judged && shown.diff?.text ? { ticket, sha: shown.diff.sha, comments, settled, refused: shown.recheck } : undefined;
   const summary = ticket.agent?.summary;
+  const tree = ticket.land ? undefined : shown.diff?.tree; // What landed was rebased, and gated again.
   return (
     <article class="ticket">
       <div class="toolbar">
@@ -128,7 +129,7 @@ function Loaded({ ticket, tab, run, overview }: Place & { ticket: WholeTicket })
         <h1>
           {ticket.title} <span class="id">#{id}</span>
         </h1>
-        <Facts ticket={ticket} />
+        <Facts ticket={ticket} tree={tree} />
       </header>
       <Needs ticket={ticket} sha={shown.diff?.sha} />
       {shown.catchUp && (
@@ -161,7 +162,7 @@ function Loaded({ ticket, tab, run, overview }: Place & { ticket: WholeTicket })
         <Changes diff={shown.diff} error={shown.error} comments={comments} mayComment={!!review} />
       )}
       {open === "transcript" && <Transcript ticket={ticket} chosen={run} />}
-      {open === "gate" && <GateLog ticket={ticket} />}
+      {open === "gate" && <GateLog ticket={ticket} tree={tree} />}
       {open === "history" && <History ticket={ticket} />}
     </article>
   );

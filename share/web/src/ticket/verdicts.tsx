@@ -1,11 +1,13 @@
 // Landing, approving and sending back. Each holds only for the commit that was shown.
 import { type Arguments, change } from "../data/api";
 import type { Cell } from "../data/cell";
-import type { Change, Sha, WholeTicket } from "../data/records";
+import type { Change, Finding, Sha, WholeTicket } from "../data/records";
 import { type Comment, placeOf, reasonFrom } from "../diff/comments";
 import { short } from "../text";
 import { openForm } from "../ui/dialog";
 import { Field } from "../ui/form";
+import { toast } from "../ui/toast";
+import { Findings } from "./needs";
 
 export interface Review {
   ticket: WholeTicket;
@@ -61,7 +63,15 @@ export function land(review: Review): void {
   });
 }
 
+/** The guard runs afresh first: what the ticket has stored may be of another commit, or it may have none. */
 export function approve(review: Review): void {
+  change("patch-guard", { id: review.ticket.id }, "guard").then(
+    (guarded) => confirmApproval(review, guarded?.guard?.findings ?? []),
+    (error: Error) => toast(error.message, true),
+  );
+}
+
+function confirmApproval(review: Review, findings: Finding[]): void {
   const { id, status } = review.ticket;
   const to = status === "review" ? "land" : undefined;
   openForm(`Approve #${id}`, {
@@ -72,17 +82,21 @@ export function approve(review: Review): void {
       return `Approved #${id}; it goes to ${went}.`;
     },
     children: (
-      <p>
-        Commit <code>{short(review.sha)}</code> passes the guard, and{" "}
-        {to ? (
-          <>
-            lands with the next <code>billhook run</code>
-          </>
-        ) : (
-          "goes on"
-        )}
-        . A new commit ends the approval.
-      </p>
+      <>
+        {findings.length > 0 && <Findings findings={findings} approved={false} />}
+        <p>
+          Commit <code>{short(review.sha)}</code>
+          {findings.length > 0 ? ", with these findings, " : " has no findings, and "}
+          {to ? (
+            <>
+              lands with the next <code>billhook run</code>
+            </>
+          ) : (
+            "goes on"
+          )}
+          . A new commit ends the approval.
+        </p>
+      </>
     ),
   });
 }

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { useCell } from "../data/cell";
 import { link } from "../data/live";
-import type { Status, Ticket } from "../data/records";
+import type { Sha, Status, Ticket } from "../data/records";
 import { capital } from "../text";
 import { Icon, type IconName } from "./icon";
 
@@ -37,8 +37,11 @@ export function Labels({ ticket }: { ticket: Ticket }) {
   );
 }
 
-export function GateMark({ gate }: { gate: Ticket["gate"] }) {
+/** `tree` is that of the commit beside which the mark stands. */
+export function GateMark({ gate, tree }: { gate: Ticket["gate"]; tree?: Sha }) {
   if (typeof gate?.passed !== "boolean") return <span class="mark plain">Not gated</span>;
+  if (tree && tree !== gate.tree)
+    return <span class="mark plain">Gate {gate.passed ? "passed" : "failed"}, but on another commit</span>;
   return (
     <span class={`mark ${gate.passed ? "good" : "bad"}`}>
       <Icon name={gate.passed ? "check" : "cross"} />
