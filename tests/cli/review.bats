@@ -161,6 +161,15 @@ answer() {
   refute_escapes_obeyed
 }
 
+@test "a character that reorders text is spelled out in a diff and in a record, and its neighbours are not" {
+  finished $'Title \u202e' $'echo "if \u202a\u202e\u2066\u2069admin \u202f\u2026\u05d0" >check'
+
+  run -0 billhook review <<<s
+
+  assert_contains "$output" '+if \u202a\u202e\u2066\u2069admin '$'\u202f\u2026\u05d0'
+  assert_contains "$(ticket-show 1)" '"Title \u202e"'
+}
+
 @test "the pager and the colours are those of git's settings and NO_COLOR" {
   paged() {
     TERM=xterm on_terminal "echo q | $1 billhook review" >/dev/null

@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <array>
+#include <billhook/core/bidi.hpp>
 #include <billhook/core/json.hpp>
 #include <billhook/core/reader.hpp>
 
@@ -27,11 +28,14 @@ inline void append_scalar(std::string& out, const Json& value) {
   // The library's own spelling of a double is not always the shortest, which would give dollars 17 decimals.
   const auto text = value.is_number_float() ? fmt::to_string(value.get<double>())
                                             : value.dump(-1, ' ', false, Json::error_handler_t::replace);
-  // It also leaves DEL and the C1 controls as they are, and terminals obey those.
+  // It also leaves DEL, the C1 controls and those that reorder text as they are, and terminals obey those.
   for (std::size_t i = 0; i < text.size(); ++i) {
     const bool c1 = text[i] == '\xC2' && static_cast<unsigned char>(text[i + 1]) < 0xA0;
     if (c1 || text[i] == '\x7F') {
       out += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[c1 ? ++i : i]));
+    } else if (const auto code = reordering_code(std::string_view(text).substr(i)); code != 0) {
+      out += fmt::format("\\u{:04x}", code);
+      i += reordering_bytes - 1;
     } else {
       out += text[i];
     }

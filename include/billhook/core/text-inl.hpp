@@ -5,6 +5,7 @@
 #include <cwctype>
 #include <numeric>
 #include <range/v3/algorithm/min.hpp>
+#include <billhook/core/bidi.hpp>
 #include <billhook/core/json.hpp>
 #include <billhook/core/text.hpp>
 
@@ -108,6 +109,9 @@ std::string printable(std::string_view text, std::string_view keep) {
     const auto byte = static_cast<unsigned char>(valid[i]);
     if (byte == 0xC2 && static_cast<unsigned char>(valid[i + 1]) < 0xA0) {
       out += fmt::format("\\x{:02x}", static_cast<unsigned char>(valid[++i]));
+    } else if (const auto code = reordering_code(std::string_view(valid).substr(i)); code != 0) {
+      out += fmt::format("\\u{:04x}", code);
+      i += reordering_bytes - 1;
     } else if ((byte >= 0x20 && byte != 0x7F) || contains(keep, valid[i])) {
       out += valid[i];
     } else {
