@@ -136,6 +136,19 @@ no_tickets() { assert_equal "$(ticket-list --all)" ''; }
   eventually is_gone "$follower"
 }
 
+@test "a stream that was opened with the old token tells nothing more" {
+  serve
+  background curl -sSN --noproxy '*' -o "$TMP/stream" "$BASE/api/log?follow&token=$TOKEN"
+  ticket-add Before >/dev/null
+  eventually grep -qs Before "$TMP/stream"
+
+  billhook web --address --new-token
+  ticket-add After >/dev/null
+
+  eventually is_gone "$PID"
+  refute_contains "$(<"$TMP/stream")" After
+}
+
 @test "a landing goes on when the server is killed, and its gate has no signal blocked" {
   program gate 'grep SigBlk /proc/self/status >"$TMP/blocked"; hold'
   config '[gate]' 'run = "gate"'

@@ -41,19 +41,31 @@ class Site {
     files_["/"] = files_.at("/index.html");
   }
 
-  /// The token is read each time, so that a new one shuts the old one out at once.
-  void admit(const Request& request) const {
-    const auto token = first_line(sys::read_file(token_file_).value_or(""));
-    web::admit(request, token.empty() ? sys::random_hex(24) : token);
-  }
+  void admit(const Request& request) const { web::admit(request, token()); }
 
   Reply answer(const Request& request) const {
-    if (is_api(request)) return run_for(request, bin_);
+    if (is_api(request)) return while_admitted(request, run_for(request, bin_));
     if (!files_.contains(request.path)) throw Refusal{404, "there is no such page; start at /"};
     return files_.at(request.path);
   }
 
  private:
+  /// A stream ends with its token, before its next piece.
+  Reply while_admitted(const Request& request, Reply reply) const {
+    if (!reply.more) return reply;
+    reply.more = [this, given = token_of(request), more = std::move(reply.more)] {
+      const auto piece = more();
+      return is_token(given, token()) ? piece : "";
+    };
+    return reply;
+  }
+
+  /// It is read each time, so that a new one shuts the old one out at once. With no file, nobody knows it.
+  std::string token() const {
+    const auto kept = first_line(sys::read_file(token_file_).value_or(""));
+    return kept.empty() ? sys::random_hex(24) : kept;
+  }
+
   fs::path token_file_;
   fs::path bin_ = sys::bin_dir();
   std::map<std::string, Reply> files_;
