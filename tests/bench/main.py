@@ -4,6 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import fleet
 import guard
 import landing
 import mcp
@@ -18,7 +19,7 @@ from harness import SCALE, Broken, Row
 
 GROUPS = {"pipeline": pipeline.rows, "tickets": tickets.rows, "worktrees": worktrees.rows, "runs": runs.rows,
           "landing": landing.rows, "guard": guard.rows, "mcp": mcp.rows, "terminal": terminal.rows, "web": web.rows,
-          "trackers": trackers.rows}
+          "trackers": trackers.rows, "fleet": fleet.rows}
 
 
 def enter(home: Path) -> None:
