@@ -106,6 +106,7 @@ answer() {
 
   run -0 billhook review <<<l
 
+  assert_contains "$output" $'gate    passed, but without the change to .travis.yml\n'
   assert_contains "$output" $'guard   1 finding\n        .travis.yml: a protected path is changed'
   assert_contains "$output" $'(1/1) 1  Risky\n[l]and despite the findings'
   assert_ticket 1 '.status == "done" and .approval.by != null'

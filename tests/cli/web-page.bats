@@ -31,6 +31,7 @@ load web
   config '[gate]' 'run = "true"' '[guard]' 'protect = ["guarded*"]'
   worked 'touch guarded-never-checked'
   ticket-add Later | wt-cut | agent-run -- touch fine | wt-commit | gate-run | patch-guard | handoff >/dev/null
+  ticket-add Held | wt-cut | agent-run -- touch guarded | wt-commit | gate-run | patch-guard | handoff >/dev/null || :
   serve
   browse unseen
 }

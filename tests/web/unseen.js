@@ -12,6 +12,8 @@ async function approveHavingSeen(page, id, file) {
 }
 
 await browse(async (page) => {
+  await open(page, "ticket/3");
+  await see(page, "Gate passed, but without the change to guarded");
   await open(page, "ticket/1");
   await approveHavingSeen(page, 1, "guarded-never-checked");
 

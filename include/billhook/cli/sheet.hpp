@@ -32,6 +32,8 @@ inline Toned gate_line(const Sheet& sheet) {
   auto text = passed ? "passed" : "failed: " + text_of(gate, "failed");
   if (!member(gate, "tests").empty()) text += " (" + cell_text(gate.at("tests")) + ")";
   if (!member(gate, "flaky").empty()) text += "; flaky: " + cell_text(gate.at("flaky"));
+  if (!member(gate, "restored").empty())
+    return {text + ", but without the change to " + cell_text(gate.at("restored")), Tone::wary};
   if (text_of(gate, "tree") != sheet.tree()) return {text + ", but on another commit", Tone::wary};
   return {text, passed ? Tone::good : Tone::bad};
 }

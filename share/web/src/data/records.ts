@@ -51,7 +51,14 @@ export interface Ticket {
   wt?: { branch: string; base: string };
   agent?: { name: string; model: string | null; summary: string | null };
   commit?: { sha: Sha };
-  gate?: { passed: boolean | null; tree?: Sha; failed?: string; tests?: string[]; flaky?: string[] };
+  gate?: {
+    passed: boolean | null;
+    tree?: Sha;
+    restored?: string[];
+    failed?: string;
+    tests?: string[];
+    flaky?: string[];
+  };
   guard?: { passed: boolean; approved: boolean; findings: Finding[] };
   patch?: { files: number; added: number; removed: number };
   approval?: { sha: Sha; by: string };

@@ -37,15 +37,21 @@ export function Labels({ ticket }: { ticket: Ticket }) {
   );
 }
 
-/** `tree` is that of the commit beside which the mark stands. */
+/** What the gate tested, if that was not the `tree` of the commit beside which its mark stands. */
+function caveat(gate: NonNullable<Ticket["gate"]>, tree?: Sha): string | undefined {
+  if (!tree || tree === gate.tree) return undefined;
+  return gate.restored ? `without the change to ${gate.restored.join(", ")}` : "on another commit";
+}
+
 export function GateMark({ gate, tree }: { gate: Ticket["gate"]; tree?: Sha }) {
   if (typeof gate?.passed !== "boolean") return <span class="mark plain">Not gated</span>;
-  if (tree && tree !== gate.tree)
-    return <span class="mark plain">Gate {gate.passed ? "passed" : "failed"}, but on another commit</span>;
+  const verdict = `Gate ${gate.passed ? "passed" : "failed"}`;
+  const but = caveat(gate, tree);
+  if (but) return <span>{`${verdict}, but ${but}`}</span>;
   return (
     <span class={`mark ${gate.passed ? "good" : "bad"}`}>
       <Icon name={gate.passed ? "check" : "cross"} />
-      Gate {gate.passed ? "passed" : "failed"}
+      {verdict}
     </span>
   );
 }
