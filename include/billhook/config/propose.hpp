@@ -76,8 +76,8 @@ ticket = 15
 day = 50
 
 [role.dev]
-# Finished work waits for you. With "land" it lands as soon as it passes.
-next = "review"
+# Finished work waits for you, and an issue's becomes a pull request. To land it as soon as it passes:
+# next = "land"
 )",
                      line("run", proposal.gate, "\"make test\""), line("setup", proposal.setup, "\"npm ci\""),
                      line("copy", proposal.copy, "[\".env\"]"), line("caches", proposal.caches, "[\"node_modules\"]"));
