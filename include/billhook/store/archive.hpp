@@ -105,6 +105,14 @@ inline std::int64_t load(Project& project, RecordReader& reader) {
   fail("the export is cut off after {}; nothing was imported, so export again", counted(rows, "row"));
 }
 
+/// Rows from before a store knew of machines are this machine's.
+inline void adopt_rows(Db& db) {
+  for (const auto& table : db.driver().tables()) {
+    if (contains(columns_of(db, table), "machine"))
+      db.run(fmt::format("UPDATE {} SET machine = ?1 WHERE machine = ''", table), db.machine());
+  }
+}
+
 }  // namespace detail
 
 /// Gives `put` the store as it is at one moment. Writers go on meanwhile.
@@ -142,6 +150,7 @@ inline Json import_all(Project& project, RecordReader& reader, bool dry_run) {
       if (db.one<bool>("SELECT 1 FROM tickets UNION ALL SELECT 1 FROM runs UNION ALL SELECT 1 FROM charges LIMIT 1"))
         fail("the store has tickets or charges already, and is never overwritten; move it aside, or name another");
       db.driver().rebuild(format, [&] { result["rows"] = detail::load(project, reader); });
+      detail::adopt_rows(db);
       result["tickets"] = db.one<std::int64_t>("SELECT count(*) FROM tickets").value_or(0);
       if (dry_run) throw Rehearsed();
     });
