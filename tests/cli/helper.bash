@@ -1,4 +1,5 @@
 # What every Bats file loads. Each test gets a scratch HOME and a repository with one commit, and starts in it.
+# BILLHOOK_BIN is the folder of the commands to test, and TEST_PATH comes before the system's programs.
 bats_require_minimum_version 1.8.0
 
 TOP=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
@@ -12,7 +13,7 @@ common_setup() {
   REPO=$TMP/repo
   STATE=$REPO/.git/billhook
   unset "${!GIT_@}" "${!XDG_@}" BILLHOOK_{RUN,TICKET,WT,JOB,KEEPER,EVENT,OWNER} EMAIL
-  export HOME=$TMP/home PATH=$BIN:/usr/bin:/bin:/usr/sbin:/sbin GIT_CONFIG_NOSYSTEM=1 LC_ALL=C.UTF-8 TZ=UTC
+  export HOME=$TMP/home PATH=$BIN:${TEST_PATH:+$TEST_PATH:}/usr/bin:/bin:/usr/sbin:/sbin GIT_CONFIG_NOSYSTEM=1 LC_ALL=C.UTF-8 TZ=UTC
   export BILLHOOK_SLOTS=$TMP/slots TMP REPO STATE
   mkdir -p "$HOME"
   printf '[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n' >"$HOME/.gitconfig"
