@@ -104,6 +104,8 @@ write_basic_package_version_file(BillhookConfigVersion.cmake COMPATIBILITY AnyNe
 install(FILES share/cmake/BillhookConfig.cmake ${PROJECT_BINARY_DIR}/BillhookConfigVersion.cmake
         DESTINATION lib/cmake/Billhook)
 
+include(share/cmake/package.cmake)
+
 if(BILLHOOK_TESTS)
   add_subdirectory(tests/unit unit)
 endif()
