@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 option(BILLHOOK_TESTS "Build the unit tests" OFF)
-option(BILLHOOK_PAGE "Build the page of billhook web, with libraries from npm" ON)
+set(BILLHOOK_PAGE AUTO CACHE STRING "Build the page of billhook web: ON, OFF, or AUTO for if npm can get its libraries")
 option(BILLHOOK_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -71,9 +71,14 @@ target_link_libraries(billhook-web PRIVATE ${MICROHTTPD_LIBRARY})
 if(BILLHOOK_PAGE)
   file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS share/web/*)
   set(page ${PROJECT_BINARY_DIR}/share/billhook-web)
-  add_custom_command(OUTPUT ${page}/index.html DEPENDS ${page_sources} COMMENT "Bundling the page" VERBATIM
-                     COMMAND ${PROJECT_SOURCE_DIR}/share/web/bundle ${PROJECT_BINARY_DIR}/web ${page})
-  add_custom_target(page ALL DEPENDS ${page}/index.html)
+  if(BILLHOOK_PAGE STREQUAL AUTO AND NOT BILLHOOK_TESTS)
+    set(leniency --if-possible)
+  endif()
+  set(tried ${PROJECT_BINARY_DIR}/web/tried${leniency})  # A page that was left out is not tried again by each build.
+  add_custom_command(OUTPUT ${tried} DEPENDS ${page_sources} COMMENT "Bundling the page" VERBATIM
+                     COMMAND ${PROJECT_SOURCE_DIR}/share/web/bundle ${PROJECT_BINARY_DIR}/web ${page} ${leniency}
+                     COMMAND ${CMAKE_COMMAND} -E touch ${tried})
+  add_custom_target(page ALL DEPENDS ${tried})
   install(DIRECTORY ${page} DESTINATION share)
 endif()
 

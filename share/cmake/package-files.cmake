@@ -5,6 +5,10 @@ if(CPACK_GENERATOR STREQUAL DEB)
 endif()
 set(doc ${root}/share/doc/billhook)
 
+if(NOT EXISTS ${root}/share/billhook-web/index.html)
+  message(FATAL_ERROR "The package must carry the page of billhook web; with npm, configure with -DBILLHOOK_PAGE=ON")
+endif()
+
 file(COPY ${CMAKE_CURRENT_LIST_DIR}/copyright DESTINATION ${doc})
 foreach(package libfmt-dev librange-v3-dev libtomlplusplus-dev nlohmann-json3-dev)
   if(NOT EXISTS /usr/share/doc/${package}/copyright)

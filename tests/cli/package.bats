@@ -25,6 +25,18 @@ pack() { (umask 077 && cpack --config "$TOP/build/CPackConfig.cmake" -B "$TMP/ou
   ls share/doc/billhook/{copyright,libraries.txt}
 }
 
+@test "a build that left the page out is not packed" {
+  mkdir -p "$TMP/built/share/billhook-web"
+  only=(-G TGZ -D CPACK_INSTALL_CMAKE_PROJECTS= -D "CPACK_INSTALLED_DIRECTORIES=$TMP/built;/")
+
+  run ! pack "${only[@]}"
+  assert_contains "$output" -DBILLHOOK_PAGE=ON
+  run ! compgen -G "$TMP/out/*.tar.gz"
+
+  touch "$TMP/built/share/billhook-web/index.html"
+  pack "${only[@]}"
+}
+
 @test "the tarball does the main job wherever it is moved" {
   pack -G TZST
   tar -xf "$TMP"/out/*.tar.zst -C "$HOME"

@@ -183,6 +183,24 @@ no_tickets() { assert_equal "$(ticket-list --all)" ''; }
   assert_contains "$(<"$(wt 1)/said")" 'an agent cannot'
 }
 
+@test "without npm or its registry the build says once that the page is left out, unless the page is required" {
+  mkdir "$TMP/tools"
+  ln -s /usr/bin/* "$TMP/tools"
+  rm -f "$TMP/tools/npm"
+  build() { cmake -S "$TOP" -B "$TMP/build" "$@" >/dev/null && cmake --build "$TMP/build" --target page >/dev/null; }
+
+  PATH=$TMP/tools run -0 --separate-stderr build
+  assert_one_line 'left out' npm -DBILLHOOK_PAGE=ON
+  PATH=$TMP/tools run -0 build
+  assert_equal "$output$(ls "$TMP/build/share/billhook-web")" ''
+
+  PATH=$ORIGINAL_PATH npm_config_offline=true run ! build -DBILLHOOK_PAGE=ON
+  assert_contains "$output" ENOTCACHED
+  assert_contains "$output" -DBILLHOOK_PAGE=OFF
+  PATH=$TMP/tools run ! build -DBILLHOOK_PAGE=AUTO -DBILLHOOK_TESTS=ON
+  assert_contains "$output" 'needs npm'
+}
+
 @test "an installed prefix serves the page after a move, and no other command loads the HTTP library" {
   cmake --install "$TOP/build" --prefix "$TMP/first" >/dev/null
   mv "$TMP/first" "$TMP/moved here"

@@ -26,8 +26,9 @@ class Site {
   Site(const fs::path& page, fs::path token_file) : token_file_(std::move(token_file)) {
     if (!sys::present(page / "index.html")) {
       fail(
-          "the page is not in {}; it is built with npm, so install that, then build with -DBILLHOOK_PAGE=ON and "
-          "install again",
+          "the page is not in {}; it needs npm and its registry, so with those configure with -DBILLHOOK_PAGE=ON, "
+          "build "
+          "and install again, or use billhook review",
           page);
     }
     const std::map<std::string, std::string> types{
