@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 #include <billhook/cli/command.hpp>
+#include <billhook/job/adopt.hpp>
 #include <billhook/store/archive.hpp>
 
 namespace {
@@ -30,6 +31,11 @@ int restore(Call& call) {
                        counted(number_of(result, "tickets"), "ticket"), counted(number_of(result, "rows"), "row"));
   };
   call.out.put(store::import_all(call.project(), reader, dry_run));
+  try {
+    if (!dry_run) job::reconcile(call.project());
+  } catch (const Trouble& error) {
+    sys::say(fmt::format("it is imported, but run billhook doctor before adding tickets: {}", error.what()));
+  }
   return exit_ok;
 }
 

@@ -1,7 +1,7 @@
 #include <billhook/cli/stage.hpp>
 #include <billhook/patch/approval.hpp>
+#include <billhook/patch/publish.hpp>
 #include <billhook/ticket/handoff.hpp>
-#include <billhook/worktree/travel.hpp>
 
 namespace {
 using namespace billhook;
@@ -30,7 +30,7 @@ const Command command{
     .needs = Needs::ticket,
     .on_closed = true,
     .adds = {"handoff", "where the ticket went: a role or a status", {"to"}},
-    .halts = {ticket::rejected, ticket::question, worktree::push_failed},
+    .halts = {ticket::rejected, ticket::question, worktree::push_failed, worktree::work_elsewhere},
     .examples = {"gate-run 2 | handoff --summary 'Only the README changes.'", "handoff --to land 2"},
 };
 
@@ -56,7 +56,7 @@ Json hand_off(const Job& job) {
   if (expect) patch::require_expected(worktree::span_of(job.project, job.id()).head, expected);
   if (job.inside) return ticket::wish(job, given, [&] { guard::approve(job, expected); });
   if (given.course.approved) guard::approve(job, expected);
-  if (!ticket::leaves_alone(halt_of(job.record), job.ask)) worktree::send(job.project, job.id(), job.ask);
+  if (!ticket::leaves_alone(halt_of(job.record), job.ask)) patch::publish(job.project, job.id(), job.ask);
   return ticket::hand_off(job, given);
 }
 

@@ -1,5 +1,5 @@
 #include <billhook/cli/stage.hpp>
-#include <billhook/worktree/travel.hpp>
+#include <billhook/patch/publish.hpp>
 
 namespace {
 using namespace billhook;
@@ -32,7 +32,7 @@ Json push(const Job& job) {
     return {};
   }
   return dry_run ? Json{{"branch", here->branch}, {"dry_run", true}}
-                 : or_null(worktree::send(job.project, job.id(), job.ask));
+                 : or_null(patch::publish(job.project, job.id(), job.ask));
 }
 
 }  // namespace

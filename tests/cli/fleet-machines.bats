@@ -17,10 +17,10 @@ metered() {
   holding 1
 
   cd "$B"
-  shows_last() { agent-list | jq -e '.last == "Thinking hard"'; }
+  shows_last() { agent-list | jq -e --arg b "$B/" '.last == "Thinking hard" and .usd > 0 and (.log | startswith($b))'; }
   eventually shows_last
-  assert_json "$(agent-list)" ".machine == \"ash:$A\" and .usd == 0.25"
-  assert_json "$(billhook status)" ".running[0].live and (.machines | map({machine, here, tickets})) == [{machine: \"ash:$A\", here: false, tickets: [\"1\"]}]"
+  assert_json "$(agent-list)" "(.machine | startswith(\"ash:$A#\")) and .usd == 0.25"
+  assert_json "$(billhook status)" ".running[0].live and (.machines | map({machine: .machine[:4], here, tickets})) == [{machine: \"ash:\", here: false, tickets: [\"1\"]}]"
   assert_contains "$(on_terminal 'billhook status')" "ash:$A"
 
   background agent-tail --follow 1 >"$TMP/tail"
@@ -101,6 +101,16 @@ metered() {
   assert_json "$(ticket-show 1)" '.spent == 1 and .runs[0].outcome == "died"'
   assert_json "$(billhook status)" '.usd == 2'
   assert_equal "$(on_b spent)" 2
+}
+
+@test "a machine of the same name and disk, in another boot, takes no live claim for dead" {
+  fleet_agent 'hold'
+  ticket-add One >/dev/null
+  background billhook run
+  holding 1
+  cat /proc/sys/kernel/random/uuid >"$TMP/boot"
+  run -1 unshare --mount sh -c 'mount --bind "$TMP/boot" /proc/sys/kernel/random/boot_id && ticket-poll'
+  assert_equal "$output" ''
 }
 
 @test "leases go by the server's clock, whatever a machine's own says" {

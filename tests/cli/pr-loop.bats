@@ -154,6 +154,9 @@ setup() { tracked_setup; }
   review 1 ana changes
   ran
   assert_equal "$(origin show billhook/t-1:x | xargs)" '1 2'
+  (cd "$TMP/second" && wt-cut t-1 | agent-run -- touch theirs | wt-commit | pr-open >/dev/null)
+  pr-open t-1 || pr-open t-1
+  origin show billhook/t-1:theirs
   squash 1
   synced -C "$TMP/second"
   assert_ticket t-1 '.status == "done" and .land.head != null'

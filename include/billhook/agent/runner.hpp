@@ -234,7 +234,8 @@ class Runner {
   /// Pauses the agent, and leaves word for whichever goes on with the ticket.
   Halt pause(const Result& result) {
     const bool login = result.verdict == Verdict::auth;
-    const auto until = std::max(result.retry_at.value_or(now() + (login ? 1h : 10min)), now() + 1s);
+    const auto at = project_.db.now();
+    const auto until = std::max(result.retry_at.value_or(at + (login ? 1h : 10min)), at + 1s);
     const ticket::Pause pause{"agent:" + choice_.name, until, clip(first_line(result.message), 200)};
     const auto changes = worktree_.git().observing().attempt({"status", "--short"}).out;
     project_.transact([&] {

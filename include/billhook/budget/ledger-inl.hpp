@@ -177,7 +177,7 @@ void Ledger::settle_dead(const std::function<void(const std::function<void()>&)>
                       std::back_inserter(unsettled));
   const auto is_settled = [](const Run& some) { return some.ended && !some.guess; };
   for (const auto& open : unsettled) {
-    if (open.machine != db_.machine()) {
+    if (open.machine != db_.machine() || (db_.is_shared() && !sys::present(open.log))) {
       if (open.until > db_.now()) continue;
       transact([&] {
         const auto lost = run(open.id);

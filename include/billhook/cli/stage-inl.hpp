@@ -109,7 +109,14 @@ class Passage {
       job_.record.erase("halt");
     if (command_.needs != Needs::worktree || !entered_ || job_.inside) return;
     lock_ = worktree::lock(project_, id_);
-    worktree::arrive(job_);
+    if (const auto salvage = worktree::arrive(job_);
+        salvage && ask.named &&
+        std::ranges::find(command_.halts, worktree::superseded.code, &HaltCode::code) != command_.halts.end()) {
+      throw Halt(worktree::superseded,
+                 fmt::format("what was here is not in what another machine pushed since; wt-restore --number {} {} "
+                             "brings it back, or run this again to go on without it",
+                             *salvage, id_));
+    }
     worktree::end_reading(job_);  // In case a read-only run was killed before it could.
   }
 

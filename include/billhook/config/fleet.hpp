@@ -17,7 +17,8 @@ inline void check_store(std::string& url) {
   url.replace(0, scheme, lower(url.substr(0, scheme)));
   const auto rest = url.substr(scheme + 3);
   const auto login = rest.substr(0, contains(rest, '@') ? rest.find('@') : 0);
-  if ((contains(login, ':') && !contains(login, '?')) || lower(rest).find("password=") != std::string::npos)
+  if ((contains(login, ':') && !(contains(login, '?') && contains(login, '='))) ||
+      lower(rest).find("password=") != std::string::npos)
     fail("leave the password out of the URL; put it in ~/.pgpass or PGPASSWORD");
 }
 

@@ -2,7 +2,9 @@
 // Branches and worktrees of Billhook's that the store does not know, as after a restore from an old backup.
 #include <billhook/ticket/add.hpp>
 #include <billhook/worktree/base.hpp>
+#include <billhook/worktree/checkout.hpp>
 #include <billhook/worktree/furnish.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook::job {
 
@@ -10,21 +12,62 @@ struct Orphan {
   TicketId id;
   std::string branch;
   Sha tip;
-  bool local = false;  ///< Otherwise only origin has it.
-  fs::path checkout;   ///< Its worktree, if that is in Billhook's folder.
+  bool local = false;                      ///< Otherwise only origin has it.
+  fs::path checkout;                       ///< Its worktree, if that is in Billhook's folder.
+  std::optional<worktree::Pushed> pushed;  ///< The latest that any machine of a fleet sent.
   bool has_ticket = false;
 };
+
+namespace detail {
+
+/// Fetches all that a fleet has sent to origin, and adds it to `found`.
+inline void find_sent(Project& project, std::map<TicketId, Orphan>& found) {
+  constexpr std::string_view copies = "refs/billhook/found/";
+  const auto& prefix = project.config.worktree.prefix;
+  const auto& git = project.git;
+  const auto registry = worktree::lock_registry(project);
+  const auto fetched =
+      git.attempt_remote({"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head",
+                          "--no-recurse-submodules", "origin", fmt::format("+refs/billhook/work/*:{}*", copies),
+                          fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", prefix)},
+                         5min);
+  if (!fetched.exit.ok())
+    fail("origin cannot be searched for work ({}); try again when it answers", git::complaint(fetched));
+  for (const auto& line : split(git.read({"for-each-ref", "--sort=committerdate",
+                                          "--format=%(refname) %(objectname) %(tree) %(parent)", std::string(copies)}),
+                                '\n')) {
+    const auto fields = split(line, ' ');
+    const fs::path name = fields.at(0).substr(copies.size());
+    const TicketId id{name.parent_path()};
+    if (!is_safe_name(id.text) || fields.size() < 4) continue;
+    const Sha tip{fields[3]};
+    found.try_emplace(id, Orphan{id, prefix + id.text, tip}).first->second.pushed = {
+        {"a machine"},
+        prefix + id.text,
+        project.base(),
+        {},
+        tip,
+        {fields[1]},
+        "refs/billhook/work/" + name.string(),
+        git.tree_of(tip).text != fields[2]};
+  }
+}
+
+}  // namespace detail
 
 inline std::vector<Orphan> orphans(Project& project) {
   const auto& prefix = project.config.worktree.prefix;
   std::map<TicketId, Orphan> found;
+  if (worktree::travels(project)) detail::find_sent(project, found);
   for (const bool local : {true, false}) {
     const auto stem = (local ? "refs/heads/" : "refs/remotes/origin/") + prefix;
     for (const auto& line :
          split(project.git.read({"for-each-ref", "--format=%(objectname) %(refname)", stem + "*"}), '\n')) {
       const TicketId id{line.substr(line.find(' ') + 1 + stem.size())};
-      if (is_safe_name(id.text))
-        found.try_emplace(id, Orphan{id, prefix + id.text, {line.substr(0, line.find(' '))}, local});
+      if (!is_safe_name(id.text)) continue;
+      const Sha tip{line.substr(0, line.find(' '))};
+      auto& orphan = found.try_emplace(id, Orphan{id, prefix + id.text, tip}).first->second;
+      if (local) std::tie(orphan.tip, orphan.local) = std::tuple(tip, true);
     }
   }
   std::error_code none;
@@ -37,11 +80,15 @@ inline std::vector<Orphan> orphans(Project& project) {
   std::vector<Orphan> lost;
   const auto base = worktree::base_tip(project, project.base());
   for (auto& [id, orphan] : found) {
-    orphan.has_ticket = ticket::find(project, id).has_value();
+    const auto ticket = ticket::find(project, id);
     const auto known = worktree::find(project, id);
+    orphan.has_ticket = ticket.has_value();
+    if (ticket && project.db.is_shared() && worktree::pushed_of(*ticket)) continue;  // wt-cut goes by that.
     const bool stray_checkout =
         !orphan.checkout.empty() && (!known || known->state == worktree::Worktree::State::dropped);
-    if (stray_checkout || (!orphan.has_ticket && !(base && project.git.is_ancestor(orphan.tip, *base))))
+    const bool has_work =
+        (orphan.pushed && orphan.pushed->unfinished) || !base || !project.git.is_ancestor(orphan.tip, *base);
+    if (stray_checkout || (has_work && (!ticket || (orphan.local && !known && !is_closed(ticket->stored)))))
       lost.push_back(orphan);
   }
   return lost;
@@ -82,7 +129,33 @@ inline void adopt(Project& project, const Orphan& orphan) {
     ticket::add(project, drafts);
     if (!drafts.front().error.empty()) fail("{} cannot be adopted: {}", orphan.branch, drafts.front().error);
   }
-  if (orphan.local) detail::adopt_checkout(project, orphan, ticket::load(project, orphan.id));
+  if (orphan.local) return detail::adopt_checkout(project, orphan, ticket::load(project, orphan.id));
+  if (auto pushed = orphan.pushed) {
+    const auto base = worktree::base_tip(project, pushed->base).value_or(pushed->sha);
+    pushed->base_sha = {project.git.line({"merge-base", base.text, pushed->sha.text})};
+    project.transact([&] { ticket::store_result(project, orphan.id, "pushed", *pushed); });
+  }
+}
+
+/// After an import: keeps new tickets off the ids of work that the backup does not know, and says what needs a person.
+inline void reconcile(Project& project) {
+  Strings branches;
+  for (const auto& orphan : orphans(project)) {
+    branches.push_back(orphan.branch);
+    if (const auto number = parse_integer(orphan.id.text).value_or(0); !orphan.has_ticket && number < 1'000'000'000) {
+      project.transact([&] {
+        if (parse_integer(project.setting("last_id", [] { return "0"; })) < number)
+          project.db.run("UPDATE settings SET value = ?1 WHERE name = 'last_id'", std::to_string(number));
+      });
+    }
+  }
+  if (!branches.empty())
+    sys::say(fmt::format("the store does not know {}; billhook doctor --adopt takes that in", some_of(branches)));
+  if (project.db.is_shared()) return;
+  const auto others = project.db.column<std::string>(
+      "SELECT DISTINCT machine FROM worktrees WHERE machine != '' AND state = 'cut' AND stale = 0");
+  if (!others.empty())
+    sys::say(fmt::format("worktrees on {} are not this clone's; commit and push what they have", some_of(others)));
 }
 
 }  // namespace billhook::job

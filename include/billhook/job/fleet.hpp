@@ -1,5 +1,6 @@
 #pragma once
 // The machines that share the store, as billhook status shows them.
+#include <billhook/store/clone.hpp>
 #include <billhook/ticket/machines.hpp>
 #include <billhook/ticket/pause.hpp>
 #include <billhook/ticket/tickets.hpp>
@@ -33,12 +34,16 @@ inline Json fleet(Project& project) {
 /// The scope that drains the machine, or all the clones of the host, that `name` names; "." is this one.
 inline std::string drain_scope(Project& project, const std::string& name) {
   if (name == ".") return "machine:" + project.machine.text;
-  Strings known{host_of(project.machine), project.machine.text};
-  for (const auto& machine : ticket::machines(project))
-    known.insert(known.end(), {host_of(machine.name), machine.name.text});
-  if (!contains(known, name))
-    fail("no machine '{}' has run this queue; did you mean '{}'?", clip(name, 60), nearest(name, known));
-  return "machine:" + name;
+  auto all = ticket::machines(project);
+  std::ranges::sort(all, std::greater{}, &ticket::Machine::seen);
+  all.push_back({project.machine});
+  Strings known;
+  for (const auto& machine : all) {
+    if (name == host_of(machine.name)) return "machine:" + name;
+    if (name == machine.name.text || name == store::without_tag(machine.name)) return "machine:" + machine.name.text;
+    known.insert(known.end(), {host_of(machine.name), store::without_tag(machine.name)});
+  }
+  fail("no machine '{}' has run this queue; did you mean '{}'?", clip(name, 60), nearest(name, known));
 }
 
 /// Returns when no process of the drained machines is working on a ticket.

@@ -140,6 +140,7 @@ class Sweep {
   /// The logs of a ticket that is still open are evidence, however old.
   void prune_logs() {
     if (!dry_run_ && project_.db.is_shared()) {
+      project_.db.run("DELETE FROM machines WHERE seen < ?1", project_.db.now() - 24h * 7);
       project_.db.run(
           "DELETE FROM files WHERE at < ?1 AND name NOT LIKE 'attachments/%' AND NOT EXISTS "
           "(SELECT 1 FROM tickets WHERE id = ticket AND status NOT IN ('done', 'dropped'))",

@@ -1,6 +1,6 @@
 #pragma once
-#include <sys/utsname.h>
 #include <unistd.h>
+#include <billhook/store/clone.hpp>
 #include <billhook/store/formats.hpp>
 #include <billhook/store/project.hpp>
 #include <billhook/sys/keeper.hpp>
@@ -9,12 +9,6 @@
 namespace billhook {
 
 namespace detail {
-
-inline MachineId machine_of(const config::Fleet& fleet, const git::Repo& repo) {
-  utsname host{};
-  ::uname(&host);
-  return {valid_utf8(fmt::format("{}:{}", fleet.machine.empty() ? &host.nodename[0] : fleet.machine, repo.main))};
-}
 
 /// Clones of one repository have one root commit. Finding it takes a walk of the history, so it is noted.
 inline std::string schema_of(const Project& project) {
@@ -55,7 +49,8 @@ Project::Project(const fs::path& dir)
       config(config::load(repo.main)),
       git(repo.main),
       state(repo.common / "billhook"),
-      machine(detail::machine_of(config.fleet, repo)),
+      machine(config.store.empty() ? store::place_of(config.fleet, repo)
+                                   : store::identity_of(config.fleet, repo, state)),
       db(detail::store_of(*this)) {
   sys::declare_secrets(config.secrets.withhold, config.secrets.mask);
 }

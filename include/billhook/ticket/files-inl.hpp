@@ -54,13 +54,16 @@ void LocalCopy::refresh() {
   path_ = project_.state / name_;
   if (writer == project_.machine && sys::present(path_)) return;
   if (!fd_) {
-    sys::write_file(path_, content);
+    const auto had =
+        name_.starts_with("logs/") && sys::present(path_) ? static_cast<std::int64_t>(fs::file_size(path_)) : -1;
+    if (had < size) sys::write_file(path_, content);  // Otherwise it is whole, and may be the original.
+    reached_ = had;
     fd_ = sys::open_file(path_, O_WRONLY | O_APPEND);
   } else if (size > reached_) {
     sys::write_all(fd_.get(), content.substr(content.size() -
                                              std::min(content.size(), static_cast<std::size_t>(size - reached_))));
   }
-  reached_ = size;
+  reached_ = std::max(reached_, size);
 }
 
 void localise(Project& project, Json& record) {

@@ -13,11 +13,14 @@ constexpr std::string_view select_tickets = R"sql(
          token, owner, until, kept, supervisor, worker, keeper, machine
   FROM tickets LEFT JOIN claims ON ticket = id WHERE )sql";
 
-/// In a shared store a holder's machine comes first. Nothing is known of another machine's processes.
+/// In a shared store a holder's machine comes first. Nothing is known of another machine's processes, nor of another
+/// boot's, since that may be a machine that was started from the same disk image.
 inline void read_holder(const Project& project, sys::ProcessId& process) {
   const auto end = process.text.rfind('\n');
-  if (end != std::string::npos)
-    process.text = process.text.substr(0, end) == project.machine.text ? process.text.substr(end + 1) : "elsewhere";
+  if (end == std::string::npos) return;
+  static const auto boot = split(sys::self().text, ' ').at(0);
+  process.text = process.text.starts_with(fmt::format("{}\n{} ", project.machine, boot)) ? process.text.substr(end + 1)
+                                                                                         : "elsewhere";
 }
 
 inline std::vector<Ticket> select_with(Project& project, std::string_view where, const store::Values& values) {

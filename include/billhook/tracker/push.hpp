@@ -75,6 +75,7 @@ class Branch {
 
   /// False if the remote's branch moved meanwhile.
   bool push() {
+    worktree::send(project_, job_.id(), job_.ask);  // Or another machine would take this push for its own to replace.
     const auto old = remote_.value_or(Sha{});
     if (!is_pushed()) {
       land::run_pre_push(project_, remote(), span.worktree.ref(), span.head, old);

@@ -38,65 +38,108 @@ bool travels(const Project& project) {
   return project.db.is_shared() && !project.git.config("remote.origin.url").empty();
 }
 
-void fetch(const Project& project, const Pushed& pushed) {
-  if (project.git.resolve(pushed.carrier.text)) return;
+std::optional<Pushed> fetch(const Project& project, Pushed pushed) {
+  const auto& git = project.git;
+  if (git.resolve(pushed.carrier.text)) return pushed;
   const auto registry = lock_registry(project);
-  const auto fetched = project.git.attempt_remote(
-      {"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin", pushed.ref,
-       fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", pushed.base)},
-      5min);
-  if (project.git.resolve(pushed.carrier.text)) return;
-  throw Halt(push_failed, fmt::format("the work of {} could not be fetched from origin: {}", pushed.machine,
-                                      fetched.exit.ok() ? pushed.ref + " has lost it" : git::complaint(fetched)));
+  const auto get = [&](const std::string& what) {
+    return git.attempt_remote({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
+                               "origin", what, fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", pushed.base)},
+                              5min);
+  };
+  const auto fetched = get(pushed.ref);
+  if (git.resolve(pushed.carrier.text)) return pushed;
+  const auto listed = git.attempt_remote({"ls-remote", "origin", pushed.ref}, 1min);
+  if (!listed.exit.ok() || (!fetched.exit.ok() && !listed.out.empty()))
+    throw Halt(push_failed, fmt::format("the work of {} could not be fetched from origin: {}", pushed.machine,
+                                        git::complaint(fetched)));
+  get(fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", pushed.branch));
+  pushed.carrier = pushed.sha;
+  return !pushed.unfinished && git.resolve(pushed.sha.text) ? std::optional(pushed) : std::nullopt;
 }
 
 std::optional<std::pair<Worktree, Pushed>> sent_from_elsewhere(Project& project, const TicketId& id) {
   if (!project.db.is_shared()) return std::nullopt;
   const auto here = find(project, id);
-  const auto pushed = here && !here->stale ? std::nullopt : pushed_of(ticket::load(project, id));
-  if (!pushed || pushed->spent) return std::nullopt;
-  fetch(project, *pushed);
+  if (here && !here->stale && project.git.resolve(here->ref())) return std::nullopt;
+  const auto stored = pushed_of(ticket::load(project, id));
+  if (!stored || stored->spent) return std::nullopt;
+  const auto pushed = fetch(project, *stored);
+  if (!pushed) {
+    throw Halt(
+        work_elsewhere,
+        fmt::format("origin has lost what {0} pushed; run wt-push {1} there, or give that up with wt-cut --force {1}",
+                    stored->machine, id));
+  }
   return {{{id, root(project) / id.text, pushed->branch, pushed->base, pushed->base_sha, Worktree::State::dropped},
            *pushed}};
 }
 
-void clear_stale(const Job& job, const Worktree& stale) {
+std::optional<std::int64_t> clear_stale(const Job& job, const Worktree& stale) {
   auto& project = job.project;
   const auto tip = project.git.resolve(stale.ref());
   const auto pushed = pushed_of(ticket::load(project, stale.ticket));
-  const bool has_checkout = stale.state != Worktree::State::dropped;
-  if (const auto at = git::checkout_of(project.git, stale.branch); at && (!has_checkout || *at != stale.path))
+  const auto at = git::checkout_of(project.git, stale.branch);
+  const bool has_checkout = stale.state != Worktree::State::dropped || at == stale.path;
+  if (at && at != stale.path)
     fail("another machine has gone on with {}, which is checked out in {}; switch away from it there", stale.branch,
          *at);
   const bool late = tip && (!pushed || !project.git.is_ancestor(
                                            *tip, project.git.resolve(pushed->carrier.text).value_or(pushed->sha)));
   auto stake = has_checkout ? stake_in(project, stale) : Stake{};
-  if (const auto saved = wind_up(job, stale, stake, "another machine went on with it", late))
+  const auto saved = wind_up(job, stale, stake, "another machine went on with it", late);
+  if (saved)
     sys::say(fmt::format("{}: another machine went on with it; what was here is kept as salvage {}", stale.ticket,
                          saved->number));
   if (has_checkout) remove_checkout(project, stale.path);
   if (tip) project.git.write({"update-ref", "-d", stale.ref(), tip->text});
   job.write([&] { forget(project, stale.ticket); });
+  return saved && (late || !stake.unsaved.empty()) ? std::optional(saved->number) : std::nullopt;
 }
 
-void arrive(const Job& job) {
+namespace detail {
+
+inline std::optional<std::int64_t> take_over(const Job& job, const TicketId& id) {
   auto& project = job.project;
-  if (!project.db.is_shared()) return;
-  auto sent = sent_from_elsewhere(project, job.id());
-  if (const auto here = find(project, job.id()); here ? here->stale : sent.has_value())
-    clear_stale(job, here ? *here : sent->first);
-  if (!sent) return;
-  auto& [worktree, pushed] = *sent;
-  project.git.write({"update-ref", "--create-reflog", "-m", "billhook: from " + host_of(pushed.machine), worktree.ref(),
-                     pushed.sha.text, ""});
-  job.write([&, &worktree = worktree] { save(project, worktree); });
+  const auto known = pushed_of(ticket::load(project, id));
+  auto sent = sent_from_elsewhere(project, id);
+  const auto here = find(project, id);
+  std::optional<std::int64_t> salvaged;
+  if (sent || (here && here->stale)) salvaged = clear_stale(job, here ? *here : sent->first);
+  if (!sent) return salvaged;
+  auto& worktree = sent->first;
+  project.git.write({"update-ref", "--create-reflog", "-m", "billhook: from " + host_of(sent->second.machine),
+                     worktree.ref(), sent->second.sha.text, ""});
+  job.write([&] {
+    if (pushed_of(ticket::load(project, id)) == known) save(project, worktree);
+  });
+  return salvaged;
+}
+
+}  // namespace detail
+
+std::optional<std::int64_t> arrive(const Job& job) {
+  if (!job.project.db.is_shared()) return std::nullopt;
+  try {
+    return detail::take_over(job, job.id());
+  } catch (const Halt& halt) {
+    if (!halt.is(work_elsewhere) || !job.ask.force) throw;
+    job.write([&] { ticket::store_result(job.project, job.id(), "pushed", nullptr); });
+    return detail::take_over(job, job.id());
+  }
+}
+
+void arrive_below(Project& project, const TicketId& id) {
+  if (!project.db.is_shared() || in_use(project, id)) return;
+  const auto held = lock(project, id);
+  detail::take_over(Job::about_base(project), id);
 }
 
 void unpack_unfinished(const Project& project, const Worktree& worktree, const Pushed& pushed) {
   const auto git = worktree.git();
   if (!pushed.unfinished || pushed.spent || pushed.machine == project.machine || git.resolve("HEAD") != pushed.sha)
     return;
-  fetch(project, pushed);
+  if (!fetch(project, pushed)) return;
   Strings paths;
   std::ranges::transform(git::changes(git, pushed.sha, pushed.carrier), std::back_inserter(paths), &git::Change::path);
   if (!paths.empty()) {

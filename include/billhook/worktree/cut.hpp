@@ -27,6 +27,8 @@ class Cutter {
 
   Json cut() {
     fetch();
+    if (const auto below = ticket_below(project_, effective_base(project_, worktree_.base)))
+      arrive_below(project_, below->id);
     auto plan = choose_plan(facts());
     refuse(plan);
     if (!job_.ask.force) halt_if_base_red(project_, job_.ticket, worktree_.base, tip_.has_value());
@@ -55,7 +57,9 @@ class Cutter {
 
   /// A remote that cannot be reached is no reason not to work, unless the work has to go there.
   void fetch() const {
-    if (!project_.config.worktree.fetch || project_.git.config("remote.origin.url").empty()) return;
+    if ((!project_.config.worktree.fetch && !project_.db.is_shared()) ||
+        project_.git.config("remote.origin.url").empty())
+      return;
     Strings args{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin"};
     if (project_.db.is_shared()) args.insert(args.begin() + 1, "--prune");
     // A pattern, since a plain name that the remote lacks fails the whole fetch.
@@ -198,7 +202,7 @@ class Cutter {
     const bool recycled = tip_ ? add_checkout(project_, worktree_.path, {}, worktree_.branch, spares_dir(project_))
                                : add_checkout(project_, worktree_.path, {"--no-track", "-b", worktree_.branch},
                                               start.text, spares_dir(project_));
-    catch_up();
+    if (!pushed_ || !pushed_->unfinished) catch_up();  // Uncommitted files fit the commit that they were sent with.
     Made made(project_, worktree_);
     try {
       furnish(job_, worktree_, made);
@@ -231,7 +235,7 @@ class Cutter {
   bool restart_;
   std::optional<Worktree> known_;
   Worktree worktree_;
-  std::optional<Pushed> pushed_ = pushed_of(job_.ticket);
+  std::optional<Pushed> pushed_ = project_.db.is_shared() ? pushed_of(ticket::load(project_, job_.id())) : std::nullopt;
   std::optional<Sha> tip_;     ///< Of the ticket's branch.
   std::optional<Sha> remote_;  ///< Of the remote's, if that is ahead.
 };

@@ -63,11 +63,12 @@ inline Pushed pack(Project& project, const Worktree& worktree, const Sha& tip, c
   next.unfinished = files != git.tree_of(next.sha) || !next.merging.empty();
   std::vector parents{next.sha};
   if (!next.merging.empty()) parents.push_back(next.merging);
-  if (last && !last->spent) {
-    fetch(project, *last);
-    std::tie(next.carrier, next.ref) = std::tie(last->carrier, last->ref);
-    if (next.sha == last->sha && next.merging == last->merging && files == git.tree_of(last->carrier)) return next;
-    parents.push_back(last->carrier);
+  if (const auto before = last && !last->spent ? fetch(project, *last) : std::nullopt) {
+    std::tie(next.carrier, next.ref) = std::tie(before->carrier, before->ref);
+    if (next.sha == before->sha && next.merging == before->merging && files == git.tree_of(before->carrier) &&
+        before == last)
+      return next;
+    parents.push_back(before->carrier);
   }
   next.carrier = git::scratch_commit(
       git, files, parents, fmt::format("Ticket {} as {} has it\n", worktree.ticket, host_of(project.machine)));
@@ -88,17 +89,39 @@ inline void push_carrier(const Project& project, const TicketId& id, const Pushe
   throw not_pushed(id, output);
 }
 
-inline std::optional<Pushed> send_files(Project& project, const TicketId& id, const ticket::Ask& ask) {
-  auto worktree = travels(project) ? find(project, id) : std::nullopt;
-  if (!worktree || worktree->stale) return std::nullopt;
+/// The same person may take over a claim that was kept for a push which failed, but only on the machine that has it.
+inline void halt_if_kept_elsewhere(Project& project, const Ticket& ticket, const ticket::Ask& ask) {
+  if (!ask.token.empty() || !ticket.claim || ticket.hold == Hold::none || ticket.claim->machine == project.machine)
+    return;
+  if (project.db.one<bool>("SELECT 1 FROM worktrees WHERE ticket = ?1 AND machine = ?2 AND stale = 0", ticket.id,
+                           ticket.claim->machine)) {
+    throw Halt(work_elsewhere,
+               fmt::format("{0} holds it, with work that may not be pushed; hand it off there, or go on without that: "
+                           "ticket-set --status ready {1}",
+                           ticket.claim->machine, ticket.id));
+  }
+}
+
+/// With `again`, what this machine has sent already is pushed all the same, in case origin has lost it.
+inline std::optional<Pushed> send_files(Project& project, const TicketId& id, const ticket::Ask& ask,
+                                        bool again = false) {
+  if (!travels(project)) return std::nullopt;
   const auto ticket = ticket::load(project, id);
   ticket::admit(ticket, ask, project.db.now());
+  halt_if_kept_elsewhere(project, ticket, ask);
+  const auto worktree = find(project, id);
+  if (!worktree || worktree->stale) return std::nullopt;
   const auto tip = project.git.resolve(worktree->ref());
   const bool to_be_undone = !ticket.result("reading").is_null() || !ticket.result("merging").is_null();
   if (!tip || ticket.stored == Status::done || to_be_undone) return std::nullopt;
   const auto last = pushed_of(ticket);
   auto next = pack(project, *worktree, *tip, last);
-  if (!last || next.carrier != last->carrier) push_carrier(project, id, next);
+  const bool changed = !last || next.carrier != last->carrier;
+  if (changed ||
+      (again && last->machine == project.machine && !last->spent && next.ref.ends_with(digest(project.machine.text))))
+    push_carrier(project, id, next);
+  // A person who only looks at it here does not make this machine's the current one.
+  if (!changed && last->machine != project.machine && ticket.stored != Status::ready) return last;
   if (next.machine != project.machine) return next;
   project.transact([&] {
     const auto current = ticket::load(project, id);
@@ -111,8 +134,9 @@ inline std::optional<Pushed> send_files(Project& project, const TicketId& id, co
   return next;
 }
 
-/// Moves origin's branch to the tip that was sent, unless someone has pushed commits of their own to it.
-inline void push_branch(const Project& project, const TicketId& id, const Pushed& pushed) {
+}  // namespace detail
+
+void push_branch(const Project& project, const TicketId& id, const Pushed& pushed) {
   const auto& git = project.git;
   const auto ref = git::branch_ref(pushed.branch);
   const auto tracking = "refs/remotes/origin/" + pushed.branch;
@@ -120,16 +144,18 @@ inline void push_branch(const Project& project, const TicketId& id, const Pushed
     const auto there = git.resolve(tracking).value_or(Sha{});
     if (there.empty() ? pushed.sha == pushed.base_sha : there == pushed.sha || !git.is_ancestor(there, pushed.carrier))
       return;
-    const auto output =
-        push(project, {fmt::format("--force-with-lease={}:{}", ref, there), fmt::format("{}:{}", pushed.sha, ref)});
+    const auto output = detail::push(
+        project, {fmt::format("--force-with-lease={}:{}", ref, there), fmt::format("{}:{}", pushed.sha, ref)});
     if (output.exit.ok()) return;
-    if (tries == 2) throw not_pushed(id, output);
+    if (tries == 2) throw detail::not_pushed(id, output);
     const auto registry = lock_registry(project);
     git.attempt_remote({"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
                         "origin", fmt::format("+{}*:{}*", ref, tracking)},
                        5min);
   }
 }
+
+namespace detail {
 
 /// A run that a person stopped has lost its claim, but nobody has replaced it.
 inline void keep_late_work(const Job& job) {
@@ -149,11 +175,7 @@ inline void keep_late_work(const Job& job) {
 
 std::optional<Pushed> send(Project& project, const TicketId& id, ticket::Ask ask) {
   ask.closed_ok = ask.force = true;
-  auto pushed = detail::send_files(project, id, ask);
-  // The branch of a pull request gets only what pr-open has gated.
-  if (pushed && !pushed->spent && ticket::load(project, id).result("pr").is_null())
-    detail::push_branch(project, id, *pushed);
-  return pushed;
+  return detail::send_files(project, id, ask, true);
 }
 
 void checkpoint(const Job& job, bool ended) {
@@ -173,7 +195,8 @@ void checkpoint(const Job& job, bool ended) {
 void recall(const Job& job) {
   auto& project = job.project;
   auto pushed = travels(project) ? pushed_of(ticket::load(project, job.id())) : std::nullopt;
-  if (!pushed || pushed->spent) return;
+  // Another machine's uncommitted files were neither landed nor salvaged here, and wait for the next cut.
+  if (!pushed || pushed->spent || (pushed->unfinished && pushed->machine != project.machine)) return;
   pushed->spent = true;
   job.write([&] { ticket::store_result(project, job.id(), "pushed", *pushed); });
   if (pushed->unfinished) return;

@@ -14,6 +14,11 @@ namespace billhook::worktree {
 
 constexpr HaltCode push_failed{"push-failed", Kind::later, "the remote could not be reached, or refused"};
 
+constexpr HaltCode work_elsewhere{"work-elsewhere", Kind::person,
+                                  "the ticket's work is on another machine, and origin lacks it"};
+constexpr HaltCode superseded{"superseded", Kind::person,
+                              "another machine went on with the ticket, and what was here is salvaged"};
+
 /// The ticket's `pushed`.
 struct Pushed {
   MachineId machine;
@@ -36,8 +41,9 @@ std::optional<Pushed> pushed_of(const Ticket& ticket);
 /// Whether the store is shared, and there is an origin to go through.
 bool travels(const Project& project);
 
-/// Makes sure that this clone has the carrier. Halts `push-failed` if it cannot.
-void fetch(const Project& project, const Pushed& pushed);
+/// Gets the carrier, and returns `pushed`. If origin has lost that, the branch's tip stands in for one that had nothing
+/// more; otherwise this returns nothing. Halts `push-failed` if origin is out of reach.
+std::optional<Pushed> fetch(const Project& project, Pushed pushed);
 
 /// What another machine sent, if that is newer than anything here, as a worktree of which only the branch is left. It
 /// is fetched, and no ref moves.
@@ -47,18 +53,26 @@ std::optional<std::pair<Worktree, Pushed>> sent_from_elsewhere(Project& project,
 /// them afterwards. Returns what counts now, or nothing if this machine has no work to send.
 std::optional<Pushed> send(Project& project, const TicketId& id, ticket::Ask ask);
 
-/// `send`, but only the files, and a failure is only reported: for a run under way, or one that has halted. If the
+/// Moves origin's branch to the tip that was sent, unless someone has pushed commits of their own to it.
+void push_branch(const Project& project, const TicketId& id, const Pushed& pushed);
+
+/// `send`, but a failure is only reported: for a run under way, or one that has halted. If the
 /// claim is lost, what is here is salvaged.
 void checkpoint(const Job& job, bool ended);
 
 /// Brings the ticket's branch here up to what another machine sent. The caller holds the claim and the worktree's lock.
-void arrive(const Job& job);
+/// Returns the number of the salvage, if work here had to make way. With --force, work that origin has lost is given
+/// up.
+std::optional<std::int64_t> arrive(const Job& job);
+
+/// The same for the ticket that another is stacked on, unless it is in use here.
+void arrive_below(Project& project, const TicketId& id);
 
 /// Puts the uncommitted files that another machine sent into a checkout that was just made.
 void unpack_unfinished(const Project& project, const Worktree& worktree, const Pushed& pushed);
 
 /// Salvages and removes a stale checkout and its branch. The caller holds the worktree's lock.
-void clear_stale(const Job& job, const Worktree& stale);
+std::optional<std::int64_t> clear_stale(const Job& job, const Worktree& stale);
 
 /// Removes what was sent from origin, once the base has it. A failure is only reported.
 void recall(const Job& job);
