@@ -1,4 +1,4 @@
-#include <billhook/cli/each.hpp>
+#include <billhook/cli/each_options.hpp>
 
 namespace {
 using namespace billhook;

@@ -1,8 +1,9 @@
 #pragma once
 // Branches and worktrees of Billhook's that the store does not know, as after a restore from an old backup.
+#include <billhook/store/settings.hpp>
 #include <billhook/ticket/add.hpp>
 #include <billhook/worktree/base.hpp>
-#include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/fetch.hpp>
 #include <billhook/worktree/furnish.hpp>
 #include <billhook/worktree/travel.hpp>
 
@@ -25,12 +26,8 @@ inline void find_sent(Project& project, std::map<TicketId, Orphan>& found) {
   constexpr std::string_view copies = "refs/billhook/found/";
   const auto& prefix = project.config.worktree.prefix;
   const auto& git = project.git;
-  const auto registry = worktree::lock_registry(project);
-  const auto fetched =
-      git.attempt_remote({"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head",
-                          "--no-recurse-submodules", "origin", fmt::format("+refs/billhook/work/*:{}*", copies),
-                          fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", prefix)},
-                         5min);
+  const auto fetched = worktree::fetch_refs(
+      project, "origin", {fmt::format("+refs/billhook/work/*:{}*", copies), worktree::tracking("origin", prefix)});
   if (!fetched.exit.ok())
     fail("origin cannot be searched for work ({}); try again when it answers", git::complaint(fetched));
   for (const auto& line : split(git.read({"for-each-ref", "--sort=committerdate",
@@ -144,8 +141,8 @@ inline void reconcile(Project& project) {
     branches.push_back(orphan.branch);
     if (const auto number = parse_integer(orphan.id.text).value_or(0); !orphan.has_ticket && number < 1'000'000'000) {
       project.transact([&] {
-        if (parse_integer(project.setting("last_id", [] { return "0"; })) < number)
-          project.db.run("UPDATE settings SET value = ?1 WHERE name = 'last_id'", std::to_string(number));
+        if (parse_integer(store::recall(project.db, "last_id").value_or("0")) < number)
+          store::remember(project.db, "last_id", std::to_string(number));
       });
     }
   }

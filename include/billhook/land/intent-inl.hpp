@@ -5,7 +5,7 @@
 #include <billhook/git/wreck.hpp>
 #include <billhook/land/intent.hpp>
 #include <billhook/ticket/admit.hpp>
-#include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/fetch.hpp>
 
 namespace billhook::land {
 namespace detail {
@@ -91,12 +91,7 @@ void declare(Project& project, const Intent& i) {
 }
 
 std::optional<Sha> fetch_base(const Project& project, const std::string& base) {
-  const auto registry = worktree::lock_registry(project);
-  // A pattern, since a plain name that the remote lacks would fail the fetch.
-  const auto fetched = project.git.attempt_remote(
-      {"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin",
-       fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", base)},
-      5min);
+  const auto fetched = worktree::fetch_refs(project, "origin", {worktree::tracking("origin", base)});
   if (!fetched.exit.ok()) throw Halt(push_failed, fmt::format("origin cannot be reached: {}", git::complaint(fetched)));
   return project.git.resolve("refs/remotes/origin/" + base);
 }

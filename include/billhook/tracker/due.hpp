@@ -3,6 +3,7 @@
 // link.
 #include <sys/wait.h>
 #include <billhook/store/project.hpp>
+#include <billhook/store/settings.hpp>
 #include <billhook/sys/process.hpp>
 #include <billhook/tracker/wire.hpp>
 
@@ -27,13 +28,9 @@ struct SyncState {
   }
 
   static SyncState load(Project& project) {
-    return from_wire<SyncState>(
-        parse_json(project.db.one<std::string>("SELECT value FROM settings WHERE name = 'sync'").value_or("{}")));
+    return from_wire<SyncState>(parse_json(store::recall(project.db, "sync").value_or("{}")));
   }
-  void save(Project& project) const {
-    project.db.run("INSERT INTO settings VALUES ('sync', ?1) ON CONFLICT (name) DO UPDATE SET value = ?1",
-                   dump(to_wire(*this)));
-  }
+  void save(Project& project) const { store::remember(project.db, "sync", dump(to_wire(*this))); }
 
   bool is_limited() const { return retry_at > now(); }
   /// A try in the future is a clock that was set back.

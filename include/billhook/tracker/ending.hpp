@@ -1,6 +1,7 @@
 #pragma once
 // What the end of a pull request does to its ticket.
 #include <billhook/patch/approval.hpp>
+#include <billhook/store/settings.hpp>
 #include <billhook/ticket/fields.hpp>
 #include <billhook/tracker/push.hpp>
 
@@ -65,8 +66,7 @@ inline Json landing_of(Project& project, const Tracked& tracked, const Pull& pul
 /// The caller moves the ticket. Call in a transaction.
 inline void note_merge(Project& project, Tracked& tracked, const Pull& pull, const Json& landing) {
   // Should the ticket be reopened, it starts afresh, and what was merged may be pushed over.
-  project.db.run("INSERT INTO settings VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = ?2",
-                 "abandoned:" + tracked.ticket.text, pull.sha);
+  store::remember(project.db, "abandoned:" + tracked.ticket.text, pull.sha);
   tracked = {.ticket = tracked.ticket,
              .id = pull.id,
              .url = pull.url,

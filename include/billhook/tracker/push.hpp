@@ -7,6 +7,7 @@
 #include <billhook/tracker/defuse.hpp>
 #include <billhook/tracker/mirror.hpp>
 #include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/fetch.hpp>
 #include <billhook/worktree/plan.hpp>
 #include <billhook/worktree/stack.hpp>
 
@@ -17,11 +18,7 @@ constexpr HaltCode base_unpushed{"base-unpushed", Kind::person,
 
 /// Fetches a remote's branch, and returns its tip; nothing if the remote has none such.
 inline std::optional<Sha> fetch_branch(const Project& project, const std::string& remote, const std::string& branch) {
-  const auto registry = worktree::lock_registry(project);
-  const auto fetched = project.git.attempt_remote(
-      {"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", remote,
-       fmt::format("+refs/heads/{1}*:refs/remotes/{0}/{1}*", remote, branch)},
-      5min);
+  const auto fetched = worktree::fetch_refs(project, remote, {worktree::tracking(remote, branch)});
   if (!fetched.exit.ok())
     throw Halt(land::push_failed, fmt::format("{} cannot be reached: {}", remote, git::complaint(fetched)));
   return project.git.resolve(fmt::format("refs/remotes/{}/{}", remote, branch));

@@ -1,5 +1,5 @@
 #pragma once
-#include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/fetch.hpp>
 #include <billhook/worktree/furnish.hpp>
 #include <billhook/worktree/travel.hpp>
 
@@ -41,19 +41,13 @@ bool travels(const Project& project) {
 std::optional<Pushed> fetch(const Project& project, Pushed pushed) {
   const auto& git = project.git;
   if (git.resolve(pushed.carrier.text)) return pushed;
-  const auto registry = lock_registry(project);
-  const auto get = [&](const std::string& what) {
-    return git.attempt_remote({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
-                               "origin", what, fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", pushed.base)},
-                              5min);
-  };
-  const auto fetched = get(pushed.ref);
+  const auto fetched = fetch_refs(project, "origin", {pushed.ref, tracking("origin", pushed.base)});
   if (git.resolve(pushed.carrier.text)) return pushed;
   const auto listed = git.attempt_remote({"ls-remote", "origin", pushed.ref}, 1min);
   if (!listed.exit.ok() || (!fetched.exit.ok() && !listed.out.empty()))
     throw Halt(push_failed, fmt::format("the work of {} could not be fetched from origin: {}", pushed.machine,
                                         git::complaint(fetched)));
-  get(fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", pushed.branch));
+  fetch_refs(project, "origin", {tracking("origin", pushed.branch), tracking("origin", pushed.base)});
   pushed.carrier = pushed.sha;
   return !pushed.unfinished && git.resolve(pushed.sha.text) ? std::optional(pushed) : std::nullopt;
 }

@@ -1,6 +1,8 @@
 #pragma once
+#include <billhook/store/settings.hpp>
 #include <billhook/ticket/setting.hpp>
 #include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/fetch.hpp>
 #include <billhook/worktree/furnish.hpp>
 #include <billhook/worktree/plan.hpp>
 #include <billhook/worktree/red.hpp>
@@ -60,14 +62,12 @@ class Cutter {
     if ((!project_.config.worktree.fetch && !project_.db.is_shared()) ||
         project_.git.config("remote.origin.url").empty())
       return;
-    Strings args{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin"};
-    if (project_.db.is_shared()) args.insert(args.begin() + 1, "--prune");
-    // A pattern, since a plain name that the remote lacks fails the whole fetch.
+    Strings refspecs;
     for (const auto& branch : {effective_base(project_, worktree_.base), worktree_.branch, job_.ticket.start}) {
-      if (!branch.empty()) args.push_back(fmt::format("+refs/heads/{0}*:refs/remotes/origin/{0}*", branch));
+      if (!branch.empty()) refspecs.push_back(tracking("origin", branch));
     }
-    const auto registry = lock_registry(project_);
-    if (const auto fetched = project_.git.attempt_remote(args, 1min); !fetched.exit.ok()) {
+    const auto gone = project_.db.is_shared() ? Gone::prune : Gone::keep;
+    if (const auto fetched = fetch_refs(project_, "origin", refspecs, gone, 1min); !fetched.exit.ok()) {
       if (project_.db.is_shared() && !job_.ask.force)
         throw Halt(push_failed, fmt::format("origin, by way of which its work travels, cannot be reached: {}",
                                             git::complaint(fetched)));
@@ -80,9 +80,7 @@ class Cutter {
     using Remote = Facts::Remote;
     tip_ = project_.git.resolve(worktree_.ref());
     remote_ = restart_ ? std::nullopt : project_.git.resolve(remote_ref());
-    if (remote_ &&
-        remote_->text == project_.db.one<std::string>("SELECT value FROM settings WHERE name = ?1", abandoned_key()))
-      remote_.reset();
+    if (remote_ && remote_->text == store::recall(project_.db, abandoned_key())) remote_.reset();
     // The branch on origin may lag behind one that was rewritten, and was then sent.
     if (remote_ && tip_ && pushed_ && project_.git.is_ancestor(*remote_, pushed_->carrier)) remote_.reset();
     Facts found{.branch = tip_.has_value(), .spare = has_spare(spares_dir(project_)), .restart = restart_};
@@ -172,9 +170,7 @@ class Cutter {
     tip_.reset();
     const auto left = project_.git.resolve(remote_ref());
     job_.write([&] {
-      if (left)
-        project_.db.run("INSERT INTO settings VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = ?2",
-                        abandoned_key(), *left);
+      if (left) store::remember(project_.db, abandoned_key(), left->text);
       project_.db.run("UPDATE runs SET session = '' WHERE ticket = ?1",
                       job_.id());  // The conversation starts over too.
       for (const char* key : {"agent", "commit", "gate", "patch"})

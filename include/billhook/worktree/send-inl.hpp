@@ -1,5 +1,6 @@
 #pragma once
 #include <billhook/worktree/base.hpp>
+#include <billhook/worktree/fetch.hpp>
 #include <billhook/worktree/salvage.hpp>
 #include <billhook/worktree/travel.hpp>
 
@@ -139,19 +140,16 @@ inline std::optional<Pushed> send_files(Project& project, const TicketId& id, co
 void push_branch(const Project& project, const TicketId& id, const Pushed& pushed) {
   const auto& git = project.git;
   const auto ref = git::branch_ref(pushed.branch);
-  const auto tracking = "refs/remotes/origin/" + pushed.branch;
+
   for (int tries = 0;; ++tries) {
-    const auto there = git.resolve(tracking).value_or(Sha{});
+    const auto there = git.resolve("refs/remotes/origin/" + pushed.branch).value_or(Sha{});
     if (there.empty() ? pushed.sha == pushed.base_sha : there == pushed.sha || !git.is_ancestor(there, pushed.carrier))
       return;
     const auto output = detail::push(
         project, {fmt::format("--force-with-lease={}:{}", ref, there), fmt::format("{}:{}", pushed.sha, ref)});
     if (output.exit.ok()) return;
     if (tries == 2) throw detail::not_pushed(id, output);
-    const auto registry = lock_registry(project);
-    git.attempt_remote({"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
-                        "origin", fmt::format("+{}*:{}*", ref, tracking)},
-                       5min);
+    fetch_refs(project, "origin", {tracking("origin", pushed.branch)});
   }
 }
 
