@@ -3,6 +3,7 @@
 #include <range/v3/view/iota.hpp>
 #include <billhook/core/reader.hpp>
 #include <billhook/store/bytes.hpp>
+#include <billhook/store/clone.hpp>
 #include <billhook/store/formats.hpp>
 #include <billhook/store/project.hpp>
 
@@ -57,11 +58,16 @@ class Loader {
   }
 
  private:
+  /// A file serves one clone, so there the place is enough: the tag may have been lost with the store.
+  bool is_this_clone(const MachineId& machine) const {
+    return project_.db.is_shared() ? machine == project_.machine : without_tag(machine) == project_.machine.text;
+  }
+
   Value value_of(const std::string& column, const Json& json) {
     if (json.is_null()) return {};
     if (json.is_number_integer()) return json.get<std::int64_t>();
     if (!json.is_string()) fail("'{}' is neither text, a whole number nor null", column);
-    if (column == "machine" && json == project_.machine.text) return project_.db.machine().text;
+    if (column == "machine" && is_this_clone({json.get<std::string>()})) return project_.db.machine().text;
     bytes_ += json.get_ref<const std::string&>().size();
     return as_bytes(json.get_ref<const std::string&>());
   }
@@ -118,6 +124,7 @@ inline void adopt_rows(Db& db) {
 /// Gives `put` the store as it is at one moment. Writers go on meanwhile.
 inline void export_all(Project& project, const std::function<void(const Json&)>& put) {
   auto& db = project.db;
+  const auto self = identity_of(project.config.fleet, project.repo, project.state);
   std::int64_t rows = 0;
   const auto copy = [&] {
     const auto tables = db.driver().tables();
@@ -129,7 +136,7 @@ inline void export_all(Project& project, const std::function<void(const Json&)>&
                          Json row;
                          for (int column = 0; const auto& name : columns)
                            row[name] = detail::to_json(at.value(column++));
-                         if (member(row, "machine") == "") row["machine"] = project.machine;
+                         if (member(row, "machine") == "") row["machine"] = self;
                          put({{"table", table}, {"row", std::move(row)}});
                          ++rows;
                        });
