@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016,SC2154 # The agents' shells expand these, and `run` sets stderr.
 load helper
 load runs
+load tracker
 
 @test "the agent runs in the worktree with the prompt on stdin, and its variables name the run" {
   agent 'cat >"$TMP/prompt"; tr "\0" "\n" </proc/$$/environ >"$TMP/env"; pwd -P >"$TMP/cwd"; echo "All done."'
@@ -89,6 +90,20 @@ load runs
   assert_said 'was denied Edit, Bash'
   assert_record '.agent.denied == ["Edit", "Bash"] and .patch == null'
   assert_ticket 1 '.status == "waiting" and (.reason | contains("Edit"))'
+}
+
+@test "an agent that was denied its tools and changed nothing gets no pull request, and its issue is told why" {
+  hub_setup
+  stand_in 'init; message m1 "output_tokens: 10"; result "permission_denials: [{tool_name: \"Edit\"}]"'
+  config '[tracker]' 'kind = "folder"' "project = '$HUB'" '[gate]' 'run = "true"'
+  issue 1
+
+  run -1 billhook run
+  run -1 --separate-stderr pr-open t-1
+
+  assert_record '.halt.code == "no-change"'
+  assert_pulls 0
+  assert_issue 1 '.state == "open" and (.comments[-1].body | test("denied Edit"))'
 }
 
 @test "events count after a line of 15 MB, broken UTF-8 and plain text" {

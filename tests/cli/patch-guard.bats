@@ -26,6 +26,13 @@ load guard
   finds 'protected a/b.lock' 'protected a/tests/t' 'protected ci/run' 'protected ci/x/y/run'
 }
 
+@test "a path that git would quote is protected, and so is the old name of one that moves" {
+  config '[guard]' 'protect = ["données"]'
+  commit_file données/été 'A long enough line to be taken for a rename.'
+  change 'git mv données/été summer; touch "données/a \"b\""'
+  finds 'protected données/a "b"' 'protected données/été'
+}
+
 @test "a ticket's scope bounds what it adds, changes and deletes" {
   change 'mkdir src docs; touch src/a.c src/gen.c docs/a.md other; rm README.md' --scope src --scope '*.md' --scope '!gen.c' --scope '!/README.md'
   finds 'scope README.md' 'scope other' 'scope src/gen.c'

@@ -127,6 +127,19 @@ assert_kept() {
   assert_ticket 1 '.status == "dropped"'
 }
 
+@test "a ticket that was given up keeps a worktree that has unsaved work" {
+  cut_one && cut_one && cut_one
+  echo edit >"$(wt 1)/README.md"
+  echo new >"$(wt 2)/new"
+  git -C "$(wt 3)" switch -q --detach && commit_in "$(wt 3)" detached 1
+  ticket-set --status dropped 1 2 3
+
+  run -0 --separate-stderr billhook sweep
+
+  assert_equal "$output" ''
+  assert_equal "$(cat "$(wt 1)/README.md" "$(wt 2)/new") $(git -C "$(wt 3)" show HEAD:detached)" $'edit\nnew 1'
+}
+
 @test "a branch that lands after its worktree was dropped is swept" {
   worked 'touch new'
   wt-drop 1

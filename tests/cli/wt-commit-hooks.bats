@@ -50,6 +50,22 @@ sign_with() {
   assert_one_line 'time limit'
 }
 
+@test "a daemon that a hook starts inherits no lock, and holds up no later stage" {
+  for name in post-checkout pre-commit reference-transaction; do
+    hook "$name" 'setsid sleep 600 & echo $! >>"$TMP/background"'
+  done
+  config '[gate]' 'run = "true"'
+
+  worked 'touch new'
+  timeout 60 wt-land 1 | wt-drop
+
+  assert_ticket 1 '.status == "done"'
+  (($(wc -l <"$TMP/background") >= 3))
+  while read -r pid; do
+    refute_contains "$(readlink /proc/"$pid"/fd/*)" "$REPO"
+  done <"$TMP/background"
+}
+
 @test "a hooks folder that the worktree lacks is reported, and works once it is copied" {
   mkdir .hooks && hook pre-commit 'exit 1' && mv .git/hooks/pre-commit .hooks
   git config core.hooksPath .hooks

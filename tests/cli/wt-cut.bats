@@ -210,6 +210,14 @@ load worktree
   assert_equal "$(wt-list)" ''
 }
 
+@test "a branch that blocks the ticket's own is named, and stays" {
+  ticket-add Fix
+  git branch billhook/1/mine
+  run -2 --separate-stderr wt-cut 1
+  assert_one_line billhook/1/mine
+  has_branch billhook/1/mine
+}
+
 @test "a prefix that git would take, but a shell or an option parser would mistake, is refused" {
   ticket-add 'Fix'
   for prefix in '-x/' '$(id)/'; do

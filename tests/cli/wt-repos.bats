@@ -44,6 +44,17 @@ with_lfs() {
   assert_equal "$(git rev-parse billhook/1:lib)" "$(git -C "$TMP/lib" rev-parse HEAD)"
 }
 
+@test "a bump of a submodule is in the patch and before the guard, though the settings hide it" {
+  with_submodule
+  git config submodule.lib.ignore all && git config diff.ignoreSubmodules all
+  config '[guard]' 'protect = ["lib"]'
+  commit_in "$TMP/lib" newer 1
+  worked 'git -C lib pull -q origin main'
+  assert_contains "$(patch-build --stdout 1)" "+Subproject commit $(git -C "$TMP/lib" rev-parse HEAD)"
+  run -1 --separate-stderr patch-guard 1
+  assert_record '.guard.findings | map(.file) == ["lib"]'
+}
+
 @test "files put in a submodule, filled or empty, halt the commit" {
   with_submodule
   git config submodule.lib.ignore all
@@ -96,6 +107,17 @@ with_lfs() {
   assert_contains "$(git show billhook/1:new.bin)" 'oid sha256:'
   assert_ticket 2 '.wt.plan == "spare"'
   assert_equal "$(cat "$WT"/*.bin)" 'old content'
+}
+
+@test "a patch says which files it has only as LFS pointers" {
+  with_lfs
+  worked 'echo large >new.bin; echo small >new.txt'
+
+  run -0 --separate-stderr patch-build --stdout 1
+
+  assert_contains "$output" 'oid sha256:'
+  assert_one_line 'LFS pointers for new.bin'
+  refute_contains "$stderr" new.txt
 }
 
 @test "an uncommitted LFS file comes back from salvage whole" {
