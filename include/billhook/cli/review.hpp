@@ -43,10 +43,10 @@ class Sitting {
   }
 
   /// Runs a command at the terminal, but for its records. One that is `quiet` is heard only if it is in trouble.
-  Answer command(Strings argv, bool quiet = false) {
+  Answer command(const Strings& argv, bool quiet = false) {
     const auto out = sys::memory_file();
     const auto err = sys::memory_file();
-    auto spawn = own_command(std::move(argv));
+    auto spawn = own_command(argv);
     spawn.in = STDIN_FILENO;
     spawn.out = out.get();
     spawn.err = quiet ? err.get() : STDERR_FILENO;
@@ -176,16 +176,16 @@ class Sitting {
   }
 
   /// The record, or null if the handoff was refused.
-  Json hand_off(Strings line) {
-    const auto record = command(std::move(line)).record();
+  Json hand_off(const Strings& line) {
+    const auto record = command(line).record();
     const auto halt = halt_of(record);
     return halt && !halt->settled ? Json() : record;
   }
 
   Step look_again() const { return prompt("Enter shows it again:") ? Step::reload : Step::quit; }
 
-  Step send_back(Strings line) {
-    const auto record = hand_off(std::move(line));
+  Step send_back(const Strings& line) {
+    const auto record = hand_off(line);
     if (record.is_null()) return look_again();
     tell(fmt::format("{} is {}.", text_of(record, "id"),
                      text_of(record, "status") == "failed" ? "out of attempts, and has failed" : "sent back"));
