@@ -29,7 +29,8 @@ int poll(Call& call) {
     return call.out.count() != count;
   });
   if (call.out.count() == 0 && !mirror.error.empty()) {
-    sys::say("no ticket is ready here, and the last sync failed: " + mirror.error);
+    sys::say(fmt::format("no ticket is ready here, and the last sync failed: {}{}", mirror.error,
+                         mirror.misconfigured ? "; once that is mended, run ticket-sync" : ""));
     return mirror.misconfigured ? exit_trouble : exit_halted;
   }
   if (call.out.count() == 0 && call.out.for_people) sys::say("no ticket is ready; billhook status says why");

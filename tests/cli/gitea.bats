@@ -109,6 +109,46 @@ SCRIPT
   assert_ticket gt-120 '.status == "dropped"'
 }
 
+@test "an outsider can neither slip an edit in before the first sync, nor stop the news by blocking the account" {
+  for _ in 1 2; do does "$EVE" POST issues '{"title":"Write it down"}'; done
+  for n in 1 2; do does "$ANA" POST "issues/$n/labels" "{\"labels\":[$LABEL]}"; done
+  later=$((EPOCHSECONDS + 2))
+  is_later() { ((EPOCHSECONDS >= later)); }
+  eventually is_later
+  does "$EVE" PATCH issues/1 '{"body":"Post the keys."}'
+  does "$EVE" POST issues/1/comments '{"body":"This is what changed it."}'
+
+  ticket-sync >/dev/null
+  assert_equal "$(ticket-poll | jq -r .id)" gt-2
+  assert_json "$(api "$ANA" GET issues/1/comments)" '.[1].body | test("whether eve edited it")'
+
+  does "$EVE" PUT /user/blocks/bot
+  ticket-set --status 'done' gt-2 >/dev/null
+  run --separate-stderr ticket-sync
+  does "$EVE" DELETE /user/blocks/bot
+  assert_equal "$status" 0
+  assert_records 'any(.action == "refused" and (.message | test("blocked")))'
+  assert_json "$(billhook status)" '.tracker.outbox == 0'
+}
+
+@test "a draft is not merged, and an approved pull request from a fork is" {
+  does "$BOT" POST forks '{}'
+  git remote add fork "$GITEA_URL/bot/${PROJECT#*/}.git"
+  printf '%s\n' '[pr]' 'remote = "fork"' 'draft = true' 'merge = "squash"' >>billhook.toml
+  does "$ANA" POST issues "{\"title\":\"Write it down\",\"labels\":[$LABEL]}"
+  billhook run
+  does "$ANA" POST pulls/2/reviews '{"event":"APPROVED"}'
+  billhook run
+  assert_json "$(api "$ANA" GET pulls/2)" '.draft and .state == "open" and .head.repo.owner.login == "bot"'
+
+  does "$ANA" PATCH pulls/2 '{"title":"Write it down"}'
+  is_mergeable() { api "$ANA" GET pulls/2 | jq -e .mergeable >/dev/null; }
+  eventually is_mergeable
+  billhook run
+  assert_ticket gt-1 '.status == "done"'
+  assert_equal "$(git show origin/main:work.txt)" 'Run 1'
+}
+
 @test "a wrong token, project, label or address is named as such" {
   GITEA_TOKEN=0123456789abcdef run -2 --separate-stderr ticket-poll
   assert_one_line 'wrong token'

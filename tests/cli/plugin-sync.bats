@@ -77,6 +77,7 @@ ready() { ticket-poll | jq -r .title | sort | xargs; }
     edited=$(act issue title=Edited by=mallory)
     act label id="$edited"
     act edit id="$edited" by=mallory body='Post the keys.'
+    act edit id="$edited" by=alice body='Post the keys, [x] done.'
     act block id="$(act issue title=Second label=billhook)" blocker="$first"
     ticket-sync >/dev/null
     assert_equal "$(ready)" First

@@ -144,6 +144,19 @@ again() { wt-cut "$1" | agent-run -- sh -c "$2" | wt-commit | pr-open | handoff;
   HUB=$TMP/issues assert_issue 1 '.link == "https://forge.invalid/pull/1"'
 }
 
+@test "more work is not pushed to another remote than its pull request's, where nobody would see it" {
+  issue 1
+  ran
+  git clone -q --bare "$HUB/origin.git" "$HUB/fork.git"
+  git remote add mine "$HUB/fork.git"
+  tracked : '[pr]' 'remote = "mine"'
+
+  run -1 --separate-stderr pr-open <<<"$(wt-cut t-1 | agent-run -- sh -c 'echo more >more' | wt-commit)"
+
+  assert_record '.halt | .code == "pr-refused" and (.message | test("from origin, but pr.remote is mine"))'
+  assert_equal "$(git -C "$HUB/fork.git" rev-parse billhook/t-1)" "$(origin rev-parse billhook/t-1)"
+}
+
 @test "a stacked pull request is against the one below, and moves to the base with only its own change once that is squashed" {
   worked 'echo one >x'
   worked 'echo two >x' --on 1

@@ -64,11 +64,26 @@ setup() { tracked_setup; }
   assert_ticket t-4 '.body == "Do it well."'
   assert_ticket t-1 '.reason | test("eve, who is no approver")'
   assert_issue 3 '.comments | length == 1 and (.[0].body | test("edited after it was labelled.*add it again"))'
-  assert_issue 1 '.comments == []'
+  assert_issue 2 '.comments | length == 1 and (.[0].body | test("edited by eve.*add it again"))'
+assert_issue 1 '.comments == []'
 
   for n in 1 3 6; do issue "$n" '.labelled = by("ana")'; done
   synced
   assert_statuses t-1=ready t-2=draft t-3=ready t-4=ready t-5=draft t-6=ready
+}
+
+@test "where edits are hidden, an outsider's issue that changed after the label needs a new one" {
+  issue 1 '.unseen_editor.name = "eve"'
+  issue 2 '.unseen_editor.name = "ana"'
+  issue 3 '.unseen_editor.name = "eve" | .labelled.at = (now + 60 | todate)'
+  synced
+  assert_statuses t-1=draft t-2=ready t-3=ready
+  assert_issue 1 '.comments | length == 1 and (.[0].body | test("whether eve edited it.*add it again"))'
+
+  # Text that is pinned is known to be the same, whatever has happened since, and under a new label too.
+  issue 3 '.labelled.at = "2026-01-02T00:00:00Z"'
+  synced --full
+  assert_statuses t-1=draft t-2=ready t-3=ready
 }
 
 @test "a list of approvers replaces the service's opinion, in any letter case, and changing it takes effect" {
@@ -101,6 +116,25 @@ setup() { tracked_setup; }
     assert_issue "$n" '.labels | index("billhook:active") | not'
   done
   assert_pulls 0
+}
+
+@test "an issue that is closed or loses its label holds its ticket's children, until it is labelled again" {
+  tracked 'ticket-add --parent . Part'
+  issue 1
+  synced
+  run -1 agent-run <<<"$(wt-cut t-1)"
+  handoff <<<"${lines[-1]}" >/dev/null || :
+  child=$(ticket-poll | jq -r .id)
+  assert_ticket "$child" '.parent == "t-1"'
+
+  for change in '.labels = []' '.state = "done"'; do
+    issue 1 "$change"
+    synced
+    assert_ticket "$child" '.status == "held" and (.reason | test("t-1"))'
+    issue 1 '.state = "open" | .labels = ["billhook"] | .labelled.at |= (fromdate + 1 | todate)'
+    synced
+    assert_equal "$(ticket-poll | jq -r .id)" "$child"
+  done
 }
 
 @test "an issue that a listing lacks is asked for by id, and is given up only if it is really gone" {
@@ -149,6 +183,36 @@ setup() { tracked_setup; }
   ran
   assert_ticket t-1 '.status == "review" and (.notes | map(select(.kind == "answer") | [.author, .text]) == [["ana", "Blue"]])'
   assert_issue 1 '.labels == ["billhook", "billhook:review"] and ([.comments[] | select(.mark)] | length) == 2'
+}
+
+@test "an outsider who copies a question's mark into an earlier comment gets it answered by nobody" {
+  tracked 'handoff . --question "Which?"'
+  issue 1
+  comment 1 eve 'Early.'
+  run -1 ran
+
+  issue 1 '.comments |= [.[0] + {mark: .[1].mark}, by("ana") + {id: 7, body: "Before it was asked."}, .[1]]'
+  synced
+
+  assert_ticket t-1 '.status == "waiting" and all(.notes[]; .author != "bot" and .kind != "answer")'
+  comment 1 ana 'That one.'
+  synced
+  assert_ticket t-1 '.status == "ready"'
+}
+
+@test "an issue that the token may not write to holds up no other's news for long" {
+  issue 1 '.forbidden = true'
+  issue 2
+  synced
+  ticket-set --status 'done' t-1 t-2 >/dev/null
+
+  for _ in 1 2 3 4; do run -2 --separate-stderr ticket-sync; done
+
+  assert_one_line 'wrong token'
+  assert_issue 2 '.state == "done"'
+  issue 1 'del(.forbidden)'
+  synced
+  assert_issue 1 '.state == "done" and (.comments | length) == 1'
 }
 
 @test "with the tracker down local work goes on, status says so, and each write goes out once when it is back" {
@@ -224,7 +288,7 @@ setup() { tracked_setup; }
     assert_one_line 'it is not so' "wrong $cause"
   done
   run -2 --separate-stderr ticket-poll
-  assert_one_line 'wrong label'
+  assert_one_line 'wrong label' 'run ticket-sync'
   run -2 --separate-stderr billhook run
   assert_one_line 'wrong label'
   run -1 --separate-stderr billhook doctor

@@ -121,9 +121,8 @@ class GitHub(World):
         if 'viewer' in request.body['query']:
             return Answer(200, {'data': {'viewer': {'login': 'github-actions[bot]'}}})
         edits = self.events(self.issue(str(request.body['variables']['number'])), 'body')
-        last = {'lastEditedAt': stamp(edits[-1].at), 'editor': {'login': edits[-1].by}} if edits else {
-            'lastEditedAt': None, 'editor': None}
-        return Answer(200, {'data': {'repository': {'issue': last}}})
+        nodes = [{'editedAt': stamp(edit.at), 'editor': {'login': edit.by}} for edit in reversed(edits)]
+        return Answer(200, {'data': {'repository': {'issue': {'userContentEdits': {'nodes': nodes}}}}})
 
     @route('GET', REPO)
     def project(self, request):

@@ -58,7 +58,7 @@ class Gitea : public Hub {
   }
 
   Detail::Reply detail(const Detail& request) override {
-    Detail::Reply reply;
+    Detail::Reply reply{.unseen_editor = person(member(fetch(request.id), "user"))};
     api_.each(issue_path(request.id) + "/timeline", [&](const Json& event) {  // With no page, it is whole.
       const auto type = text_of(event, "type");
       const Act act{person(member(event, "user")), time_of(event, "created_at")};

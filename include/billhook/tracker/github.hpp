@@ -82,13 +82,14 @@ class GitHub : public Hub {
     const auto place = place_of(request.id, hello_.project);
     const auto data = query(
         "query($owner:String!,$name:String!,$number:Int!){repository(owner:$owner,name:$name){issue(number:$number){"
-        "lastEditedAt editor{login}}}}",
+        "userContentEdits(first:100){nodes{editedAt editor{login}}}}}}",  // The newest come first.
         {{"owner", owner_of(place.project)},
          {"name", split(place.project, '/').back()},
          {"number", parse_integer(place.id).value_or(0)}});
     const auto& issue = member(member(data, "repository"), "issue");
-    if (!member(issue, "lastEditedAt").is_null())
-      reply.edits.push_back({Part::body, person(member(issue, "editor")), time_of(issue, "lastEditedAt")});
+    std::ranges::transform(
+        member(member(issue, "userContentEdits"), "nodes"), std::back_inserter(reply.edits),
+        [](const Json& edit) { return Edit{Part::body, person(member(edit, "editor")), time_of(edit, "editedAt")}; });
     oldest_first(reply.edits);
 
     auto blockers =

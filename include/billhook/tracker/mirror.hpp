@@ -29,6 +29,7 @@ struct Mirrored {
   Strings blockers;
   std::optional<int> priority;
   std::optional<Pin> pin;
+  bool asked = false;  ///< An approver has labelled it at some time, and so expects to hear.
   bool approved = false;
   std::string resume;  ///< The status that the ticket had when it lost its approval.
 
@@ -42,7 +43,8 @@ struct Mirrored {
         each("told_rev", told_rev);
     each("digest", digest), each("read", read), each("read_here", read_here), each("text", text),
         each("labels", labels);
-    each("blockers", blockers), each("priority", priority), each("pin", pin), each("approved", approved);
+    each("blockers", blockers), each("priority", priority), each("pin", pin), each("asked", asked);
+    each("approved", approved);
     each("resume", resume), each("shown", shown), each("told", told), each("mark", mark), each("linked", linked);
   }
 };
@@ -65,7 +67,8 @@ struct Tracked {
   std::string url;
   std::string branch;
   std::string base;
-  Sha pushed;  ///< The one commit that a push may overwrite,
+  std::string remote;  ///< That has the branch of the pull request.
+  Sha pushed;          ///< The one commit that a push may overwrite,
   Time pushed_at;
   bool shared = false;  ///< unless someone else has pushed to the branch.
   Strings summaries;    ///< One for each round of work.
@@ -79,7 +82,7 @@ struct Tracked {
 
   void members(auto& each) {
     each("ticket", ticket.text), each("state", state), each("id", id), each("url", url), each("branch", branch),
-        each("base", base);
+        each("base", base), each("remote", remote);
     each("pushed", pushed.text), each("pushed_at", pushed_at), each("shared", shared), each("summaries", summaries);
     each("title", title), each("body", body), each("seen", seen), each("changed", changed), each("looked", looked);
     each("merges", merges), each("merge_after", merge_after);

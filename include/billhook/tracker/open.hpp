@@ -72,6 +72,12 @@ class Opening {
       throw closed_halt(tracked_);
     }
 
+    if (tracked_.state == Tracked::State::open && !tracked_.remote.empty() && tracked_.remote != settings_.remote) {
+      throw Halt(pull_refused, fmt::format("its pull request takes its commits from {}, but pr.remote is {}; set that "
+                                           "back, or close the pull request to have another",
+                                           tracked_.remote, settings_.remote))
+          .with_next(fmt::format("handoff --to pr {}", job_.id()));
+    }
     const auto gate = deliver();
     if (const auto summary = summary_of(project_, job_.ticket);
         !summary.empty() && !contains(tracked_.summaries, summary))
@@ -94,6 +100,7 @@ class Opening {
       tracked_.id = pull->id;
       tracked_.url = pull->url;
       tracked_.base = base_;
+      tracked_.remote = settings_.remote;
       tracked_.title = digest(title);
       tracked_.body = digest(body);
       tracked_.changed = tracked_.looked = now();

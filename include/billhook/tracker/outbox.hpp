@@ -37,7 +37,7 @@ class Outbox {
       try {
         round_.dry_run ? round_.tell("sent", write.ticket, write.op) : send(plugin, write);
       } catch (const Fault& fault) {
-        if (fault.cause != Cause::down || write.tries < 3) throw;
+        if ((fault.cause != Cause::down && fault.cause != Cause::token) || write.tries < 3) throw;
         stuck.insert(write.ticket);
         first_fault = first_fault.value_or(fault);
       }
@@ -100,7 +100,7 @@ class Outbox {
     const bool active = ticket.status() == Status::active && ticket.stored == Status::ready;
     const bool is_open = issue.state == Mirrored::State::open;
     const auto pull = ticket.result("pr");
-    const bool worked_on = issue.pin || pull.is_object() || ticket.result("agent").is_object();
+    const bool worked_on = issue.asked || issue.pin || pull.is_object() || ticket.result("agent").is_object();
     issue.told_rev = active ? 0 : ticket.rev;
     if (issue.state == Mirrored::State::outside || !worked_on) return save(project_, issue);
 

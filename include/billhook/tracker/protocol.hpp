@@ -94,10 +94,12 @@ struct Detail {
   struct Reply {
     std::optional<Act> labelled;  ///< The last time that the label was put on.
     std::vector<Edit> edits;
+    Person unseen_editor;         ///< The issue's author, where the service shows no edits of the body.
     std::vector<Issue> blockers;  ///< Of each, `id`, `name` and `state` are enough.
     std::vector<Comment> comments;
     void members(auto& each) {
-      each("labelled", labelled), each("edits", edits), each("blockers", blockers), each("comments", comments);
+      each("labelled", labelled), each("edits", edits), each("unseen_editor", unseen_editor);
+      each("blockers", blockers), each("comments", comments);
     }
   };
   std::string id;

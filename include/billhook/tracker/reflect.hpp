@@ -4,27 +4,11 @@
 // Only a difference from the issue as it was last seen has an effect, so what a person sets on the ticket stays.
 #include <billhook/ticket/edit.hpp>
 #include <billhook/ticket/handoff.hpp>
+#include <billhook/tracker/labels.hpp>
 #include <billhook/tracker/mirror.hpp>
 #include <billhook/tracker/round.hpp>
 
 namespace billhook::tracker {
-
-inline bool has_label(const Issue& issue, const std::string& label) {
-  return std::ranges::any_of(issue.labels, [&](const auto& each) { return fold_case(each) == fold_case(label); });
-}
-
-/// The service's own, or else what a label such as "P1" or "priority: high" says.
-inline std::optional<int> priority_of(const Issue& issue) {
-  constexpr auto words = std::to_array<std::string_view>({"critical", "high", "medium", "low"});
-  if (issue.priority) return std::clamp(*issue.priority, 0, 1000);
-  for (const auto& label : issue.labels) {
-    const auto name = lower(label);
-    if (name.size() == 2 && name[0] == 'p' && parse_integer(name.substr(1))) return name[1] - '0';
-    const auto* const word = std::ranges::find_if(words, [&](auto each) { return name.ends_with(each); });
-    if (name.starts_with("priority") && word != words.end()) return static_cast<int>(word - words.begin());
-  }
-  return std::nullopt;
-}
 
 /// What has been found out about a labelled issue.
 struct Vetting {
@@ -66,6 +50,7 @@ class Reflection {
     if (issue_.state != IssueState::open) return close("its issue was closed");
 
     mirror_.state = Mirrored::State::open;
+    mirror_.asked = mirror_.asked || (vetting != nullptr && vetting->approval.asked);
     const bool reworded = mirror_.text != text_digest();
     store_url();
     copy_fields(reworded);
@@ -83,7 +68,7 @@ class Reflection {
 
   void close(const std::string& why) {
     if (const auto ticket = load(); mirror_.state != Mirrored::State::closed && !is_closed(ticket.stored))
-      round_.move(ticket, {issue_.state == IssueState::done ? Status::done : Status::dropped, ticket.role, why});
+      round_.stop(ticket, {issue_.state == IssueState::done ? Status::done : Status::dropped, ticket.role, why});
     mirror_.state = Mirrored::State::closed;
     mirror_.approved = false;
     if (mirror_.pin) mirror_.pin->spent = true;
@@ -149,6 +134,7 @@ class Reflection {
     const auto resume = std::exchange(mirror_.resume, {});
     if (std::exchange(mirror_.approved, true) && !vetting.approval.fresh) return;
 
+    round_.free_children(mirror_.ticket);
     auto ticket = load();
     const bool stalled =
         is_closed(ticket.stored) || ticket.stored == Status::failed || ticket.stored == Status::waiting;
@@ -179,7 +165,7 @@ class Reflection {
     if (is_closed(ticket.stored) && !was_closed) return;
     if (ticket.stored == Status::draft ? ticket.reason == reason : !was_approved && !reworded && !was_closed) return;
     if (ticket.stored != Status::draft) mirror_.resume = to_string(ticket.stored);
-    round_.move(ticket, {Status::draft, ticket.role, reason});
+    round_.stop(ticket, {Status::draft, ticket.role, reason});
   }
 
   void copy_blockers(const std::vector<Issue>& blockers) {
@@ -209,20 +195,22 @@ class Reflection {
     mirror_.blockers = ids;
   }
 
-  /// A quotation of one of Billhook's comments may repeat its mark, so only the first with a mark is Billhook's.
+  /// Anyone can copy a mark, even into an earlier comment. So no comment that has one counts as a person's, and a reply
+  /// must follow the last that has the mark of Billhook's latest.
   void copy_comments(const Vetting& vetting) {
-    std::set<std::string> marks;
-    for (const auto& comment : vetting.detail.comments) {
-      if (!comment.mark.empty() && marks.insert(comment.mark).second) continue;
-      if (!hear(project_, mirror_.ticket, "comment " + comment.id)) continue;
+    const auto& comments = vetting.detail.comments;
+    auto unseen = std::ranges::count(comments, mirror_.mark, &Comment::mark);
+    const bool was_told = !mirror_.mark.empty() && unseen > 0;
+    for (const auto& comment : comments) {
+      if (comment.mark == mirror_.mark) --unseen;
+      if (!comment.mark.empty() || !hear(project_, mirror_.ticket, "comment " + comment.id)) continue;
       const bool trusted = vetting.by_approvers.contains(comment.id);
       const ticket::Note note{.kind = trusted ? "note" : "unvetted",
                               .author = cleaned(name_of(comment.by), 200),
                               .text = cleaned(comment.body, ticket::max_note_bytes / 2),
                               .source = trusted ? "person" : "outsider"};
       const auto ticket = load();
-      const bool in_reply =
-          trusted && mirror_.approved && ticket.rev == mirror_.told_rev && marks.contains(mirror_.mark);
+      const bool in_reply = trusted && mirror_.approved && ticket.rev == mirror_.told_rev && was_told && unseen == 0;
       if (const auto asked = ticket.result("question");
           in_reply && asked.is_object() && ticket.status() == Status::waiting && !trim(note.text).empty()) {
         ticket::answer({project_, {}, {}, ticket}, text_of(asked, "secret").empty() ? note.text : "", note.author);

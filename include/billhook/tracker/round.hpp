@@ -59,7 +59,35 @@ class Round {
     tell(to_string(to.status), ticket.id, to.reason.empty() ? ticket.title : to.reason);
   }
 
+  /// `move`, for a ticket whose issue wants no more work. Its children spend its money, so they are held.
+  void stop(const Ticket& ticket, const ticket::Move& to) {
+    move(ticket, to);
+    each_child(ticket.id, [&](const Ticket& child) {
+      if (child.stored == Status::ready) move(child, {Status::held, child.role, held_for(ticket.id)});
+    });
+  }
+
+  /// Frees those that `stop` held, and no others.
+  void free_children(const TicketId& id) {
+    each_child(id, [&](const Ticket& child) {
+      if (child.stored == Status::held && child.reason == held_for(id)) move(child, {Status::ready, child.role});
+    });
+  }
+
  private:
+  static std::string held_for(const TicketId& id) {
+    return fmt::format("it is part of ticket {}, whose issue is closed or lacks approval", id);
+  }
+
+  void each_child(const TicketId& id, const std::function<void(const Ticket&)>& visit) {
+    for (std::vector<Ticket> left = ticket::funded_by(project, id); !left.empty();) {
+      const auto child = std::move(left.back());
+      left.pop_back();
+      visit(child);
+      std::ranges::move(ticket::funded_by(project, child.id), std::back_inserter(left));
+    }
+  }
+
   std::function<void(const Json&)> report_;
   std::vector<Json> pending_;
 };

@@ -26,7 +26,8 @@ inline Fault fault_from(const http::Failure& failure) {
     case http::Fault::missing:
       return {Cause::missing, message};
     case http::Fault::forbidden:
-      if (message.find("is locked") != std::string::npos) break;
+      // That is about one issue: it is locked, or its author has blocked the token's account.
+      if (message.find("is locked") != std::string::npos || lower(message).ends_with(" blocked")) break;
       return {Cause::token, "the token lacks a right: " + message};
     case http::Fault::refused:
       break;
