@@ -19,6 +19,9 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Winvalid-pch -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections $<$<BOOL:${BILLHOOK_WERROR}>:-Werror>)
 
+# clang blames us for the deprecated call in libstdc++ 12's own stable_partition.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(range-v3 REQUIRED)
 find_package(SQLite3 3.35 REQUIRED)

@@ -2,14 +2,15 @@
 # The .deb and the tarball, made from the build. tests/install/run puts the .deb into a fresh system.
 load helper
 
-# Compressing with xz would take longer than all the rest, and is left to tests/install/run.
+# xz and lintian's slowest checks would take longer than all the rest, and are left to tests/install/run.
 pack() { (umask 077 && cpack --config "$TOP/build/CPackConfig.cmake" -B "$TMP/out" "$@" >/dev/null); }
 
 @test "lintian has no error or warning for the .deb, which has every command, its dependencies and the licences" {
   pack -G DEB -D CPACK_DEBIAN_COMPRESSION_TYPE=none
   deb=$(echo "$TMP"/out/*.deb)
 
-  lintian --allow-root --fail-on error,warning --suppress-tags uses-no-compression-for-data-tarball "$deb"
+  lintian --allow-root --fail-on error,warning --suppress-tags uses-no-compression-for-data-tarball \
+    --dont-check-part documentation/manual,files/compressed/gz,binaries/spelling,cruft "$deb"
 
   depends=$(dpkg-deb --field "$deb" Depends)
   for package in 'git (' jq libc6 libcurl4 libexpat1 libgit2 libmicrohttpd libsqlite3; do assert_contains "$depends" "$package"; done
