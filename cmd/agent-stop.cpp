@@ -13,6 +13,7 @@ const Command command{
     .needs = Needs::ticket,
     .in_run = false,
     .adds = {"stop", "the runs that were stopped", {"runs"}},
+    .halts = {ticket::not_ready},
     .effect = Effect::destroys,
     .examples = {"agent-stop 1", "agent-stop 1 | ticket-set --status ready"},
 };

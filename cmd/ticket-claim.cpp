@@ -22,7 +22,7 @@ const Command command{
     .in_run = false,
     .adds = {"claim", "the token, its owner, and when the lease ends", {"owner", "until"}},
     .halts = {ticket::claimed_by_another, ticket::claim_lost, ticket::stale, ticket::not_ready, ticket::busy,
-              ticket::paused},
+              ticket::paused, ticket::other_machine},
     .examples = {"ticket-claim --next", "ticket-claim 1 | ticket-claim --release"},
 };
 

@@ -15,7 +15,7 @@ lay_out() {
     jq -r "select(.table == \"worktrees\").row | \"\(.path) \(.branch)\"" "$1/export.jsonl" |
       while read -r path branch; do git worktree add -q "$path" "$branch"; done
     [ ! -d "$1/hub" ] || cp -R "$1/hub" /srv
-    mkdir .git/billhook' sh "$1"
+    mkdir .git/billhook && echo c0ffee >.git/billhook/clone' sh "$1"
 }
 
 put_store() { gzip -d <"$1/store.sqlite.gz" >"$TMP/srv/app/.git/billhook/store.sqlite"; }

@@ -132,6 +132,16 @@ with_lfs() {
   assert_equal "$(cat "$WT/new.bin")" 'new content'
 }
 
+@test "a patch says that it has only LFS pointers, wherever the attribute is and with no worktree" {
+  git lfs install
+  commit_file assets/.gitattributes '*.bin filter=lfs -text'
+  worked 'echo large >assets/new.bin'
+  wt-drop 1
+  run -0 --separate-stderr patch-build --stdout 1
+  assert_contains "$output" 'oid sha256:'
+  assert_one_line 'LFS pointers' assets/new.bin
+}
+
 @test "LFS attributes with no LFS set up are reported, in any folder" {
   commit_file assets/.gitattributes '*.bin filter=lfs -text'
   ticket-add 'Fix'

@@ -59,8 +59,8 @@ inline Json measure(const git::Git& git, const worktree::Span& span) {
 }
 
 inline void warn_of_pointers(const git::Git& git, const worktree::Span& span) {
-  const auto pointers = split(git.attempt({"diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", span.fork.text,
-                                           span.head.text, "--", ":(attr:filter=lfs)"})
+  const auto pointers = split(git.attempt({"diff-tree", "-r", "-z", "--name-only", "--diff-filter=d",
+                                           "-G^oid sha256:", span.fork.text, span.head.text})
                                   .out,
                               '\0');
   if (!pointers.empty())
@@ -116,7 +116,7 @@ inline Json build(const Job& job, bool series) {
     detail::write_mail(git, draft.get(), commits[i],
                        commits.size() > 1 ? fmt::format(" {}/{}", i + 1, commits.size()) : "");
   fs::rename(path.string() + "~", path);
-  if (sys::present(span.worktree.path / ".gitattributes")) detail::warn_of_pointers(span.worktree.git(), span);
+  if (sys::present(job.project.repo.common / "lfs")) detail::warn_of_pointers(git, span);
   result.update({{"path", path}, {"commits", commits.size()}, {"base_sha", span.fork}, {"sha", span.head}});
   return result;
 }
