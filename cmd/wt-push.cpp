@@ -12,9 +12,7 @@ const Command command{
     .options = {{0, "dry-run", "", "only say whether this machine has work of it to push", &dry_run}},
     .needs = Needs::claim,
     .in_run = false,
-    .adds = {"pushed",
-             "the branch, its sha, the ref that carries the files, and whether some are uncommitted",
-             {"sha", "unfinished", "dry_run"}},
+    .adds = {"push", "whether this machine had work to send, and its sha", {"sent", "sha", "dry_run"}},
     .halts = {worktree::push_failed},
     .examples = {"wt-list | wt-push"},
 };
@@ -26,13 +24,9 @@ void prepare(Stage& stage) {
 
 Json push(const Job& job) {
   const auto here = worktree::travels(job.project) ? worktree::find(job.project, job.id()) : std::nullopt;
-  if (!here || here->stale) {
-    sys::progress(
-        fmt::format("{}: nothing is pushed: that takes a shared store, an origin and its current worktree", job.id()));
-    return {};
-  }
-  return dry_run ? Json{{"branch", here->branch}, {"dry_run", true}}
-                 : or_null(patch::publish(job.project, job.id(), job.ask));
+  if (dry_run) return {{"sent", here && !here->stale}, {"dry_run", true}};
+  const auto pushed = patch::publish(job.project, job.id(), job.ask);
+  return {{"sent", pushed && pushed->machine == job.project.machine}, {"sha", pushed ? Json(pushed->sha) : Json()}};
 }
 
 }  // namespace

@@ -197,6 +197,6 @@ load fleet
   use_postgres "$POSTGRES_URL"
   billhook import "$TMP/export"
 
-  assert_json "$(wt-list | wt-push)" '.pushed.branch == "billhook/1" and .status == "review"'
+  assert_json "$(wt-list | wt-push)" '.push.sent and .status == "review"'
   assert_contains "$(on_b patch-build --stdout 1)" +a
 }
