@@ -48,7 +48,7 @@ finding() { billhook doctor | jq -r --arg check "$1" 'select(.check == $check) |
 @test "doctor passes a sound set-up" {
   agent true '[gate]' 'run = "CI=1 make test"'
   run -0 --separate-stderr billhook doctor
-  assert_records 'map(.check) == ["git", "config", "store", "base", "identity", "agent", "gate", "disk", "cron"] and all(.ok)'
+  assert_records 'map(.check) == ["git", "config", "store", "base", "orphans", "identity", "agent", "gate", "disk", "cron"] and all(.ok)'
 }
 
 @test "doctor names each fault with its remedy" {

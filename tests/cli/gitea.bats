@@ -41,6 +41,7 @@ setup() {
   git config credential.helper '!f() { echo username=bot; echo "password=$GITEA_TOKEN"; }; f'
   git remote add origin "$GITEA_URL/$PROJECT.git"
   git push -q origin main
+  eventually api "$ANA" GET pulls >/dev/null 2>&1 # Gitea takes a push in later, and until then has no pull requests.
   agent 'cat >"$TMP/prompt"; echo "Run $BILLHOOK_RUN" >>work.txt' \
     '[gate]' 'run = "test -s work.txt"' '[tracker]' 'kind = "gitea"' 'approvers = ["rigadmin"]' 'interval = 0'
 }

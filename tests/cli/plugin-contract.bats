@@ -219,7 +219,7 @@ gitea_api() { curl -qsSf -X "${3:-POST}" --noproxy '*' -H "Authorization: token 
     ask "pull-merge \"id\":\"$PULL\",\"sha\":\"$(printf %040d 1)\",\"method\":\"squash\""
     refused refused
 
-    ask "pull-merge \"id\":\"$PULL\",\"sha\":\"$SHA\",\"method\":\"squash\"" 'pull-find "branch":"billhook/7"'
+    eventually is_judged
     answers ".[0].ok == {} and (.[1].ok.pull | .state == \"merged\" and (.merge_sha | length == 40 and . != \"$SHA\") and .conflict == false)"
 
     opened
@@ -227,6 +227,11 @@ gitea_api() { curl -qsSf -X "${3:-POST}" --noproxy '*' -H "Authorization: token 
     answer '.pull | [.id, .state] == ["2", "open"]'
   }
   has_no_conflict() { ask "pull-get \"id\":\"$PULL\"" && [[ $output == *'"conflict":false'* ]]; }
+  # Gitea checks a pull request again when it takes in the push, and merges none meanwhile.
+  is_judged() {
+    ask "pull-merge \"id\":\"$PULL\",\"sha\":\"$SHA\",\"method\":\"squash\"" 'pull-find "branch":"billhook/7"'
+    [[ $output != *'try again later'* ]]
+  }
   on "${FORGES[@]}"
 }
 
