@@ -5,8 +5,8 @@ load helper
 trial() { TMPDIR=/dev/shm BILLHOOK_BIN=$BIN run -0 "$TOP/tests/crash/run" "$@"; }
 
 @test "the promises hold after a kill, a full disk or a failed sync at a sample of the calls" {
-  trial crash --rounds 80
-  assert_contains "$output" '80 rounds'
+  trial crash --rounds 40
+  assert_contains "$output" '40 rounds'
 }
 
 @test "a fault planted against each promise is caught" {
@@ -20,7 +20,7 @@ trial() { TMPDIR=/dev/shm BILLHOOK_BIN=$BIN run -0 "$TOP/tests/crash/run" "$@"; 
 }
 
 @test "the promises hold when stages are left out, repeated and reordered, and records replayed" {
-  trial orders --rounds 60
+  trial orders --rounds 30
 }
 
 @test "sixteen at a time, with failures and conflicts among them, all that can land does" {

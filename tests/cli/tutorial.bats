@@ -55,7 +55,10 @@ make_project() {
   git config credential.helper "!f() { echo username=$GITEA_USER; echo password=$GITEA_TOKEN; }; f"
 }
 
-label_issue() { api "$PROJECT/issues" "{\"title\": \"Greet the world by default\", \"labels\": [$LABEL]}"; }
+label_issue() {
+  eventually api "$PROJECT/pulls" >/dev/null 2>&1 # Gitea takes a push in later, and until then has no pull requests.
+  api "$PROJECT/issues" "{\"title\": \"Greet the world by default\", \"labels\": [$LABEL]}"
+}
 
 merge_pull() {
   assert_ticket gt-1 ".pr.url == \"${URL%.git}/pulls/2\""

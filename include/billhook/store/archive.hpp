@@ -136,7 +136,7 @@ inline void export_all(Project& project, const std::function<void(const Json&)>&
                          Json row;
                          for (int column = 0; const auto& name : columns)
                            row[name] = detail::to_json(at.value(column++));
-                         if (member(row, "machine") == "") row["machine"] = self;
+                         if (row.contains("machine") && text_of(row, "machine").empty()) row["machine"] = self;
                          put({{"table", table}, {"row", std::move(row)}});
                          ++rows;
                        });

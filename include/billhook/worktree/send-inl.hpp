@@ -115,7 +115,7 @@ inline std::optional<Pushed> send_files(Project& project, const TicketId& id, co
   const auto tip = project.git.resolve(worktree->ref());
   const bool to_be_undone = !ticket.result("reading").is_null() || !ticket.result("merging").is_null();
   if (!tip || ticket.stored == Status::done || to_be_undone) return std::nullopt;
-  const auto last = pushed_of(ticket);
+  auto last = pushed_of(ticket);
   auto next = pack(project, *worktree, *tip, last);
   const bool changed = !last || next.carrier != last->carrier;
   if (changed ||
