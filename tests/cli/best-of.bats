@@ -121,3 +121,33 @@ entrants() {
   handoff --reject 'Too long.' 1
   assert_ticket 1 '.role == "dev" and .status == "ready"'
 }
+
+@test "entries start from the ticket's branch, with its effort, priority and role, in each round" {
+  agent 'echo 1 >answer' '[gate]' 'run = "true"' '[role.docs]' 'next = "review"'
+  git switch -qc feat && commit_file begun x && git switch -q main
+  ticket-add --from feat --effort high --priority 1 --role docs Answer
+  for entry in 2 4; do
+    billhook best-of 2 1
+    assert_ticket "$entry" '[.from, .use.effort, .priority, .role] == ["feat", "high", 1, "docs"]'
+    billhook best-of --pick "$entry"
+  done
+  wt-land 1
+  assert_equal "$(cat begun answer)" $'x\n1'
+}
+
+@test "a pick that is put off keeps the ticket from the queue, and can be made again, in a pause too" {
+  entrants
+  worked 'seq 2 >answer'
+  billhook best-of --agent short 2 1
+  git bisect start
+  run -1 --separate-stderr billhook best-of --pick 2
+  assert_record '.halt.code == "base-dirty"'
+  assert_said 'best-of --pick 2'
+  git bisect reset
+  run -1 ticket-poll
+  billhook pause
+  run -0 --separate-stderr billhook best-of --pick 2
+  assert_equal "$stderr" "$(grep salvaged <<<"$stderr")"
+  assert_equal "$(<"$(wt 1)/answer")" 1
+  assert_equal "$(ticket-list --all | jq -r .status | sort | xargs)" 'dropped dropped review'
+}
