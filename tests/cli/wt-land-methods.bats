@@ -120,6 +120,42 @@ trailer() { git log -1 --format='%(trailers:key=Billhook-Ticket,valueonly)'; }
   assert_equal "$(history)" 'Write a,Some work,Start'
 }
 
+@test "a revert that is put off leaves nothing for an agent, and goes on in a rerun, in a pause too" {
+  gate true
+  worked 'echo more >>README.md'
+  wt-land 1
+  echo mine >>README.md
+  halts base-dirty billhook revert 1
+  assert_ticket 2 '.status == "held"'
+  git checkout README.md
+  billhook pause
+  billhook revert 1
+  assert_equal "$(<README.md)" 'A colour.'
+}
+
+@test "a revert follows a file that was renamed since, and git says nothing" {
+  gate true
+  commit_file old "$(seq 20)"
+  worked 'echo 21 >>old; echo a >a'
+  wt-land 1
+  git mv old new && sed -i 1d new && git commit -qam Rename
+  run -0 --separate-stderr billhook revert 1
+  assert_equal "${stderr-}" ''
+  assert_equal "$(files_of main) $(<new)" "README.md new $(seq 2 20)"
+}
+
+@test "a revert that conflicts is ready for an agent, and names the file" {
+  gate true
+  worked 'echo one >README.md'
+  wt-land 1
+  commit_file README.md two
+  run -1 --separate-stderr billhook revert 1
+  assert_said CONFLICT README.md
+  assert_ticket 2 '.status == "ready"'
+  run -1 billhook revert 1
+  assert_equal "$(<README.md)" two
+}
+
 @test "one attempt after another lands as one commit" {
   config '[gate]' 'run = "grep -q right answer"'
   worked 'echo wrong >answer'
