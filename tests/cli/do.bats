@@ -26,7 +26,7 @@ start_a_long_job() {
   run -0 on_terminal "billhook do --check '$THREE' Count"
   assert_equal "$(wc -l <"$(wt 1)/tries")" 3
   ((${#lines[@]} > 3))
-  assert_equal "${lines[-1]}" "1: review, \$0; $(field 1 .next)"
+  assert_equal "${lines[-1]}" "1: review, \$0.00; $(field 1 .next)"
   assert_contains "${lines[-1]}" wt-land
 }
 
@@ -117,4 +117,51 @@ start_a_long_job() {
   mkdir dist && echo mine >dist/report
   run -0 billhook 'do' --check 'test -e dist/report' Report
   assert_equal "$(cat out.txt dist/report dist/report.~1~)" $'new\nnew\nmine'
+}
+
+@test "a resumed job takes a new agent, model, check and body" {
+  agent 'echo main >who' '[agent.other]' "command = ['sh', '-c', 'echo other >who']" '[role.dev]' 'agent = "main"'
+  run -1 billhook 'do' --attempts 1 --check false Sign
+  run -0 billhook 'do' --resume 1 --attempts 1 --agent other --model small --check 'grep other who' -m '- In full.'
+  assert_ticket 1 '[.status, .use.agent, .use.model, .check, .body] == ["review", "other", "small", "grep other who", "- In full."]'
+}
+
+@test "a job in review is reopened by a new check, and not by the same one" {
+  agent 'echo try >>tries'
+  billhook 'do' --check true Count
+  billhook 'do' --resume 1 --check true
+  assert_equal "$(wc -l <"$(wt 1)/tries")" 1
+  billhook 'do' --resume 1 --check "$THREE"
+  assert_equal "$(wc -l <"$(wt 1)/tries")" 3
+}
+
+@test "resuming is refused with a title or a saved job's name" {
+  ticket-add Count
+  for words in '--save count' '--saved count' Other; do
+    # shellcheck disable=SC2086
+    run -2 --separate-stderr billhook 'do' --resume 1 $words
+    assert_one_line --resume
+  done
+  [[ ! -e $HOME/.config/billhook/saved ]]
+}
+
+@test "the last line gives dollars as the other commands do" {
+  agent 'echo try >>tries'
+  billhook 'do' Count
+  for pair in 0.004=0.0040 1.496=1.50 10.55=12.05; do
+    budget-charge --usd "${pair%=*}" 1
+    assert_contains "$(on_terminal 'billhook do --resume 1')" "review, \$${pair#*=};"
+    assert_contains "$(on_terminal 'billhook status')" "Spent: \$${pair#*=} "
+  done
+}
+
+@test "a plain folder with a repository inside is refused by its name, unless that is ignored" {
+  agent 'echo new >>kept.txt'
+  plain_folder
+  new_repo 'lib/its own'
+  run -2 --separate-stderr billhook 'do' Tidy
+  assert_one_line 'lib/its own/' .gitignore
+  echo 'its own' >.gitignore
+  billhook 'do' Tidy
+  assert_equal "$(<kept.txt)" $'old\nnew'
 }
