@@ -60,20 +60,51 @@ fake_systemctl() {
 @test "systemd-analyze accepts the installed units, and removing leaves others alone" {
   fake_systemctl 0
   new_repo "$TMP/it's 100% \$odd" && cd "$TMP/it's 100% \$odd"
-  billhook schedule --systemd --install --dry-run
+  spooled billhook schedule --systemd --install --dry-run
   [[ ! -e $UNITS ]]
-  billhook schedule --systemd --install --every 7m
+  spooled billhook schedule --systemd --install --every 7m
   grep -q -- '--user enable --now billhook-.*\.timer' "$TMP/systemctl"
   grep -qx OnUnitInactiveSec=420 "$UNITS"/*.timer
   run -0 env "XDG_RUNTIME_DIR=$TMP" systemd-analyze --user --man=no verify "$UNITS"/billhook-*
   refute_contains "$output" billhook-
   touch "$UNITS/mine.timer"
-  billhook schedule --systemd --remove
+  spooled billhook schedule --systemd --remove
   assert_equal "$(ls "$UNITS")" mine.timer
 }
 
 @test "when systemd does not start the timer, the command to do so is named" {
   fake_systemctl 1
-  run -2 --separate-stderr billhook schedule --systemd --install
+  run -2 --separate-stderr spooled billhook schedule --systemd --install
   assert_one_line 'systemctl --user enable --now'
+}
+
+@test "installing takes out an entry of the other kind, and says so" {
+  fake_systemctl 0
+  run -0 --separate-stderr spooled billhook schedule --install
+  assert_one_line 'installed the crontab entry'
+  run -0 --separate-stderr spooled billhook schedule --install --systemd --dry-run
+  assert_one_line 'would install the systemd timer' 'in place of the crontab entry'
+  assert_contains "$(spooled crontab -l)" 'billhook run'
+  run -0 --separate-stderr spooled billhook schedule --install --systemd
+  assert_one_line 'installed the systemd timer' 'in place of the crontab entry'
+  assert_equal "$(spooled crontab -l)" ''
+  run -0 --separate-stderr spooled billhook schedule --install
+  assert_one_line 'in place of the systemd timer'
+  assert_equal "$(ls "$UNITS")" ''
+  grep -q -- '--user disable --now billhook-.*\.timer' "$TMP/systemctl"
+}
+
+@test "removing takes out both kinds, and says what it did or that there was no entry" {
+  fake_systemctl 0
+  for kind in '' --systemd; do
+    spooled billhook schedule --install --systemd
+    billhook schedule | spooled crontab -
+    run -0 --separate-stderr spooled billhook schedule --remove --dry-run $kind
+    assert_one_line 'would remove the systemd timer and the crontab entry'
+    run -0 --separate-stderr spooled billhook schedule --remove $kind
+    assert_one_line 'removed the systemd timer and the crontab entry'
+    assert_equal "$(ls "$UNITS")$(spooled crontab -l)" ''
+    run -0 --separate-stderr spooled billhook schedule --remove $kind
+    assert_one_line 'no crontab entry or systemd timer'
+  done
 }
