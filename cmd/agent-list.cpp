@@ -1,3 +1,4 @@
+#include <billhook/agent/runs.hpp>
 #include <billhook/agent/transcript.hpp>
 #include <billhook/cli/command.hpp>
 

@@ -35,5 +35,8 @@ const Command command{
 int main(int argc, char** argv) {
   return run_stage(
       command, argc, argv, [](const Job& job) { return agent::run(job, wish, wait); },
-      [](Stage& stage) { wish.program = stage.call.program; });
+      [](Stage& stage) {
+        wish.program = stage.call.program;
+        wish.route.agent = split(terminated(wish.route.agent, ','), ',');
+      });
 }

@@ -1,4 +1,5 @@
 #include <billhook/agent/reading.hpp>
+#include <billhook/agent/runs.hpp>
 #include <billhook/agent/transcript.hpp>
 #include <billhook/cli/command.hpp>
 #include <billhook/sys/lock.hpp>

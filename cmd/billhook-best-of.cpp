@@ -23,6 +23,7 @@ const Command command{
             {0, "pick", "ID", "make this entry's work the ticket's", &pick},
         },
     .in_run = false,
+    .effect = Effect::destroys,
     .examples = {"billhook best-of --usd 4 2 1", "billhook best-of --pick 3"},
 };
 

@@ -22,7 +22,7 @@ const Command command{
             {'m', "body", "TEXT", "what the agent needs to know beyond the title", &body},
             {0, "check", "COMMAND", "the test that must pass, after the gate's", &check},
             {0, "usd", "USD", "the cap, instead of budget.ticket", &usd},
-            {0, "attempts", "N", "at most N tries; the default is 10", &attempts},
+            {0, "attempts", "N", "at most N more tries; the default is 10", &attempts},
             {0, "agent", "NAME", "the agent, instead of the role's", &agent},
             {0, "model", "MODEL", "the model, instead of the agent's", &model},
             {0, "resume", "ID", "go on with a job that was stopped", &resume},
@@ -31,6 +31,7 @@ const Command command{
         },
     .in_run = false,
     .anywhere = true,
+    .effect = Effect::destroys,
     .examples = {"billhook do --usd 2 --check 'make test' 'Fix the flaky retry test'"},
 };
 

@@ -14,6 +14,7 @@ const Command command{
 };
 
 int doctor(Call& call) {
+  if (adopt) call.refuse_in_run();
   const auto findings = job::examine([&]() -> Project& { return call.project(); }, adopt);
   call.out.columns = {{"CHECK", "/check"}, {"RESULT", "/level"}, {"DETAIL", "/message"}};
   for (const auto& finding : findings) call.out.put(finding);

@@ -12,10 +12,12 @@ const Command command{
     .summary = "write a short billhook.toml, with the test and set-up commands that the project's files suggest",
     .options = {{0, "dry-run", "", "print it instead", &print_only},
                 {0, "skill", "", "instead, install the skill that teaches an agent the commands", &skill}},
+    .in_run = false,
     .examples = {"billhook init --dry-run"},
 };
 
 int init(Call& call) {
+  call.refuse_in_run();
   const auto top = git::discover(fs::current_path()).main;
   if (skill) {
     const auto copy = top / ".claude/skills/billhook/SKILL.md";
@@ -34,11 +36,15 @@ int init(Call& call) {
   sys::write_file(file, config::starter_file(proposal));
   call.out.prose = [](const Json& made) {
     return fmt::format(
-        "Wrote {}.\nThe gate is: {}\nNext: billhook doctor, ticket-add 'TITLE', billhook run\n"
+        "Wrote {}.\nThe gate is: {}\nWork lands on: {}\nNext: billhook doctor, ticket-add 'TITLE', billhook run\n"
         "To teach your own agent the commands: billhook init --skill",
-        text_of(made, "path"), text_of(made, "gate", "not set, as no tests were found; set gate.run"));
+        text_of(made, "path"), text_of(made, "gate", "not set, as no tests were found; set gate.run"),
+        text_of(made, "base", "the branch that you are on at first use") + " (set base for another)");
   };
-  call.out.put({{"path", file}, {"gate", or_null(proposal.gate)}, {"setup", or_null(proposal.setup)}});
+  call.out.put({{"path", file},
+                {"gate", or_null(proposal.gate)},
+                {"setup", or_null(proposal.setup)},
+                {"base", or_null(call.project().base_if_known())}});
   return exit_ok;
 }
 

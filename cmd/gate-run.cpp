@@ -1,5 +1,5 @@
 #include <billhook/cli/stage.hpp>
-#include <billhook/land/verdict.hpp>
+#include <billhook/land/gating.hpp>
 
 namespace {
 using namespace billhook;
@@ -24,7 +24,7 @@ const Command command{
              "the log",
              {"passed", "log"}},
     .halts = {gate::failed, timed_out, gate::absent, worktree::base_red, land::unproven, worktree::uncommitted,
-              worktree::missing, worktree::broken},
+              worktree::setup_failed, worktree::missing, worktree::broken},
     .examples = {"gate-run 2", "wt-commit 2 | gate-run --again | handoff", "gate-run --base"},
 };
 

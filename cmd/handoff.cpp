@@ -30,7 +30,7 @@ const Command command{
     .needs = Needs::ticket,
     .on_closed = true,
     .adds = {"handoff", "where the ticket went: a role or a status", {"to"}},
-    .halts = {ticket::rejected, ticket::question, worktree::push_failed, worktree::work_elsewhere},
+    .halts = {ticket::rejected, ticket::question, ticket::not_ready, worktree::push_failed, worktree::work_elsewhere},
     .examples = {"gate-run 2 | handoff --summary 'Only the README changes.'", "handoff --to land 2"},
 };
 

@@ -23,6 +23,7 @@ const Command command{
     .needs = Needs::claim,
     .in_run = false,
     .halts = {job::stage_died},
+    .effect = Effect::destroys,
     .examples = {"ticket-poll | job-each -j 4", "job-each --from 'ticket-poll | budget-check'",
                  "ticket-list --status review | job-each 'gate-run | handoff'"},
 };

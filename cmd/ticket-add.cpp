@@ -32,7 +32,9 @@ int add(Call& call) {
   if (fields.key && drafts.size() > 1) call.misuse("--key is for one ticket; give each record its own key");
   for (auto& draft : drafts) {
     ticket::apply(fields, draft.ticket, project.config);
-    draft.ticket.funded = shares_cap && !draft.ticket.parent.empty();
+    draft.ticket.funded = shares_cap;
+    if (shares_cap && draft.ticket.parent.empty() && draft.error.empty())
+      draft.error = "--share-cap needs a parent; name it with --parent";
   }
   ticket::add(project, drafts);
 

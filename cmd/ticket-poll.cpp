@@ -17,7 +17,6 @@ const Command command{
             {0, "role", "ROLE", "only those of this role", &filter.role},
             {'l', "label", "LABEL", "only those with this label", &filter.labels},
         },
-    .effect = Effect::reads,
     .examples = {"ticket-poll -n 1", "ticket-poll --role dev | budget-check"},
 };
 
@@ -33,7 +32,7 @@ int poll(Call& call) {
                          mirror.misconfigured ? "; once that is mended, run ticket-sync" : ""));
     return mirror.misconfigured ? exit_trouble : exit_halted;
   }
-  if (call.out.count() == 0 && call.out.for_people) sys::say("no ticket is ready; billhook status says why");
+  if (call.out.count() == 0) sys::progress("no ticket is ready; billhook status says why");
   return call.out.count() > 0 ? exit_ok : exit_halted;
 }
 

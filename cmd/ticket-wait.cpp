@@ -7,7 +7,7 @@ using namespace billhook;
 std::optional<Duration> timeout;
 const Time began = now();
 
-constexpr HaltCode still_open{"timeout", Kind::skip, "the ticket still needs an agent"};
+constexpr HaltCode still_open{"still-open", Kind::skip, "the ticket still needs an agent"};
 
 const Command command{
     .name = "ticket-wait",

@@ -47,6 +47,7 @@ const Command command{
               worktree::setup_failed,
               worktree::sign_failed,
               worktree::missing,
+              worktree::broken,
               worktree::superseded,
               worktree::work_elsewhere},
     .effect = Effect::destroys,

@@ -2,7 +2,10 @@
 #include <billhook/worktree/checkout-inl.hpp>
 #include <billhook/worktree/furnish-inl.hpp>
 #include <billhook/worktree/reading-inl.hpp>
+#include <billhook/worktree/run-inl.hpp>
 #include <billhook/worktree/salvage-inl.hpp>
 #include <billhook/worktree/sandbox-inl.hpp>
+#include <billhook/worktree/stake-inl.hpp>
 #include <billhook/worktree/survey-inl.hpp>
+#include <billhook/worktree/wind_up-inl.hpp>
 #include <billhook/worktree/worktrees-inl.hpp>

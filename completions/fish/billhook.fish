@@ -42,7 +42,7 @@ complete -c billhook -n __fish_use_subcommand -f -a do -d 'try one job until its
 complete -c billhook -n '__fish_seen_subcommand_from do' -s m -l body -r -d 'what the agent needs to know beyond the title'
 complete -c billhook -n '__fish_seen_subcommand_from do' -l check -r -d 'the test that must pass, after the gate\'s'
 complete -c billhook -n '__fish_seen_subcommand_from do' -l usd -r -d 'the cap, instead of budget.ticket'
-complete -c billhook -n '__fish_seen_subcommand_from do' -l attempts -r -d 'at most N tries; the default is 10'
+complete -c billhook -n '__fish_seen_subcommand_from do' -l attempts -r -d 'at most N more tries; the default is 10'
 complete -c billhook -n '__fish_seen_subcommand_from do' -l agent -r -d 'the agent, instead of the role\'s'
 complete -c billhook -n '__fish_seen_subcommand_from do' -l model -r -d 'the model, instead of the agent\'s'
 complete -c billhook -n '__fish_seen_subcommand_from do' -l resume -x -a '(ticket-list --json 2>/dev/null | string replace -r \'^\\{"id":"([^"]*)".*\' \'$1\')' -d 'go on with a job that was stopped'

@@ -175,3 +175,10 @@ refuses_once() {
   assert_record '.agent.billing == "subscription" and .agent.summary == "key="'
   assert_json "$(budget-report)" '.limits[0].used == 0.015'
 }
+
+@test "agent-run takes a list of agents with commas" {
+  config '[agent.one]' 'command = ["false"]' '[agent.two]' 'command = ["true"]'
+  cut_tickets 1
+  billhook pause --agent one
+  assert_json "$(agent-run --agent one,two 1)" '.agent.name == "two"'
+}

@@ -132,3 +132,31 @@ assert_unspent() { assert_ticket 1 '.status == "ready" and .attempts == 0 and .r
   assert_equal "$(<"$TMP/seen")" ''
   assert_equal "$(tar -c -C "$TMP/other" . | cksum)" "$before"
 }
+
+@test "the start of an option's name is not taken for it" {
+  run -2 --separate-stderr wt-commit --all 1
+  assert_one_line 'unknown option --all' --allow-empty
+  run -2 --separate-stderr ticket-list --lim=1
+  assert_one_line 'unknown option --lim '
+}
+
+@test "the end of a command's name leads to the command" {
+  run -2 --separate-stderr billhook land
+  assert_one_line "'wt-land'"
+}
+
+@test "a top-level setting below a table is told where it belongs" {
+  billhook init
+  echo 'sandbox = true' >>billhook.toml
+  run -2 --separate-stderr ticket-list
+  assert_one_line 'sandbox belongs above the first [table]'
+}
+
+@test "each mistake in an agent's command has its own remedy" {
+  touch "$TMP/agent"
+  for case in "'sh agent.sh':each word" "['~/agent']:write the path out" "['$TMP/agent']:chmod +x"; do
+    config '[agent.main]' "command = ${case%:*}"
+    run -1 billhook doctor
+    assert_contains "$output" "${case##*:}"
+  done
+}

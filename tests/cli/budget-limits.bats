@@ -170,3 +170,30 @@ allowed() { budget-check "$@" | jq -r '.budget // . | "\(.usd) \(.limit)"'; }
   done
   assert_equal "$(spent)" 0
 }
+
+@test "a budget-run within a subscription's run is bound by the limits on real money" {
+  stand_in 'init; message m1 "output_tokens: 40000"; result'
+  program work 'budget-run -- claude -p Hello; echo $? >"$TMP/status"'
+  config '[budget]' 'day = 0' '[agent.main]' 'command = ["work"]' 'billing = "subscription"'
+  cut_tickets 1
+
+  agent-run 1
+
+  assert_equal "$(spent 1)" 0
+  [[ $(<"$TMP/status") != 0 ]]
+}
+
+@test "a ticket's transcript is that of its agent, not of a budget-run within" {
+  stand_in 'init; message m1 "output_tokens: 4"; result'
+  program work 'echo Outer words; budget-run -- claude -p Hello >/dev/null'
+  cut_tickets 1
+  agent-run 1 -- work
+  assert_contains "$(agent-tail 1)" 'Outer words'
+}
+
+@test "status tells limits of one period apart" {
+  config '[agent.one]' 'command = ["true"]' 'budget.day = 3'
+  run -0 on_terminal 'billhook status'
+  assert_contains "$output" '$50.00 (day limit)'
+  assert_contains "$output" '$3.00 (agent.one.budget.day limit)'
+}

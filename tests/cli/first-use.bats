@@ -90,3 +90,20 @@ finding() { billhook doctor | jq -r --arg check "$1" 'select(.check == $check) |
   printf '[user]\nuseConfigOnly = true\n' >"$HOME/.gitconfig"
   assert_contains "$(GIT_COMMITTER_NAME=A GIT_COMMITTER_EMAIL=a@example.invalid finding cron)" 'cron would lack a git identity'
 }
+
+@test "init names the branch that work will land on" {
+  git switch -qc trial
+  assert_contains "$(on_terminal 'billhook init')" 'Work lands on: trial'
+}
+
+@test "an agent can neither write the settings nor adopt branches" {
+  ticket-add One | wt-cut | agent-run -- sh -c 'billhook init; billhook doctor --adopt; true' >"$TMP/record"
+  [[ ! -e billhook.toml ]]
+  assert_equal "$(agent-tail 1 | grep -o 'an agent cannot' | wc -l)" 2
+}
+
+@test "doctor looks for the agent of a flow that gives agent-run options" {
+  config '[agent.main]' 'command = ["nowhere"]' '[role.dev]' 'flow = "wt-cut | agent-run --wait | handoff"'
+  run -1 --separate-stderr billhook doctor
+  assert_records 'map(select(.level != "ok").check) == ["agent", "gate"]'
+}

@@ -34,6 +34,7 @@ load fleet
   cmp "$(jq -r .patch.path <<<"$record")" "$STATE/patches/1.patch"
   assert_contains "$(cat "$(jq -r .gate.log <<<"$record")")" tested
   assert_contains "$(agent-tail 1)" '-- ok'
+  assert_contains "$(ticket-show --diff 1)" +made
   assert_contains "$(patch-build --stdout 1)" +made
   run -0 sh -c 'wt-land 1 | wt-drop'
   assert_equal "$(origin show main:made)" made

@@ -144,3 +144,26 @@ load landing
   done
   assert_equal "$(sql 'SELECT count(*) FROM receipts')" 0
 }
+
+@test "what an agent writes while its own gate runs is committed" {
+  gate 'touch "$TMP/began"; until [ -e "$TMP/written" ]; do sleep 0.05; done'
+  worked 'touch one; wt-commit .; gate-run . &
+    until [ -e "$TMP/began" ]; do sleep 0.05; done; touch two; echo More >>README.md; touch "$TMP/written"; wait'
+  assert_equal "$(patched_files 1)" 'README.md one two'
+}
+
+@test "a commit that is not the base fails for itself" {
+  gate 'test ! -e bad'
+  git switch -qc feature && commit_file bad x && git switch -q main
+  run -1 --separate-stderr gate-run --commit feature
+  refute_contains "$stderr" main
+  assert_equal "$(billhook log | jq 'select(.event == "base-red")')" ''
+}
+
+@test "a process that cannot be killed does not hold the gate up" {
+  gate 'setpriv --reuid=65534 sleep 300 >/dev/null 2>&1 & echo $! >"$TMP/pid"; until grep -qx sleep /proc/$!/comm; do sleep 0.05; done'
+  worked 'touch a'
+  run --separate-stderr timeout 60 setpriv --bounding-set=-kill --inh-caps=-all gate-run 1 3>&-
+  kill "$(<"$TMP/pid")"
+  assert_record .gate.passed
+}

@@ -35,10 +35,10 @@ next_prompt() { handoff "$1" >/dev/null || agent-prompt "$1"; }
   done
 }
 
-@test "a change that calls for no step passes" {
+@test "a change that calls for no step passes, and lands as not gated" {
   config "$(step docs 'paths = ["docs"]')"
   worked 'touch docs.bad'
-  gate-run 1 | wt-land
+  assert_json "$(gate-run 1 | wt-land)" '.gate.steps == [] and .land.gated == false'
   [[ -e docs.bad && ! -e $TMP/steps ]]
 }
 

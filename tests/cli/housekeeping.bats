@@ -138,3 +138,15 @@ in_slot() {
   run -127 slot-run absent-program
   run -125 slot-run -n 0 true
 }
+
+@test "a sweep lets git pack its objects, unless git is told not to" {
+  packs() { find .git/objects/pack -name '*.pack' | wc -l; }
+  git config maintenance.auto false
+  git config gc.autoPackLimit 1
+  for name in a b; do commit_file "$name" x && git repack -q; done
+  billhook sweep
+  assert_equal "$(packs)" 2
+  git config --unset maintenance.auto
+  billhook sweep
+  assert_equal "$(packs)" 1
+}

@@ -162,3 +162,17 @@ END
   billhook run
   assert_equal "$(statuses) $(cat "$TMP/gated")" 'done 修复'
 }
+
+@test "a task that is put under a known one blocks it" {
+  printf '%s\n' '- [ ] Whole' '  - [x] First' | ticket-add
+  assert_ticket 1 '.status == "ready"'
+  printf '%s\n' '- [ ] Whole' '  - [x] First' '  - [ ] Second' '  - [x] Third' | ticket-add
+  assert_ticket 1 '.status == "blocked" and .after == ["2", "3", "4"]'
+  ticket-set --status 'done' 3
+  assert_ticket 1 '.status == "ready"'
+}
+
+@test "a plain list is told what a task list looks like" {
+  run -2 --separate-stderr ticket-add <<<$'- Fix this\n- Fix that'
+  assert_one_line '- [ ] TITLE'
+}

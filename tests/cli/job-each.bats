@@ -82,3 +82,9 @@ END
   run -1 job-each --id 9 handoff
   run -0 job-each --force --id 1 handoff
 }
+
+@test "a halt that cannot be read troubles its own ticket alone" {
+  tickets 2
+  run -2 --separate-stderr job-each 1 2 'handoff | jq -c "if .id == \"1\" then .halt = {retry_at: \"soon-ish\"} else . end"'
+  assert_records 'map(.halt.code) == ["trouble", null]'
+}

@@ -162,3 +162,31 @@ setup() { tracked_setup; }
   assert_ticket t-1 '.status == "done" and .land.head != null'
   assert_pulls 1
 }
+
+@test "pr.merge waits for a linked ticket" {
+  tracked 'echo x >"$BILLHOOK_TICKET.txt"' '[gate]' 'run = "true"' '[pr]' 'merge = "squash"'
+  issue 1
+  ran
+  new_repo "$TMP/api"
+  ticket-add -C "$TMP/api" 'The other half'
+  ticket-set --link "$TMP/api:1" t-1
+  review 1 ana approved
+  ran
+  assert_pull 1 '.state == "open"'
+
+  ticket-set -C "$TMP/api" --status 'done' 1
+  pr-open t-1
+  assert_pull 1 '.state == "merged"'
+}
+
+@test "a pull request that git cannot deal with keeps no other waiting" {
+  issue 1
+  issue 2
+  ran
+  squash 1
+  squash 2
+  pull 1 '.base = "no..branch"'
+  run -1 --separate-stderr ticket-sync
+  assert_said 't-1: '
+  assert_statuses t-1=review t-2=done
+}

@@ -9,6 +9,10 @@ trial() { TMPDIR=/dev/shm BILLHOOK_BIN=$BIN run -0 "$TOP/tests/crash/run" "$@"; 
   assert_contains "$output" '40 rounds'
 }
 
+@test "a cut from a spare that dies while it copies the index is taken up again" {
+  trial crash --life spare --only 'wt-cut write .*/worktrees/2/index'
+}
+
 @test "a fault planted against each promise is caught" {
   trial planted
   for promise in work money gate worker; do assert_contains "$output" ": $promise: "; done

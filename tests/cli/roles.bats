@@ -133,7 +133,7 @@ setup() {
 
 @test "a role of one's own has its prompt, tools, flow and next" {
   echo 'Audit it.' >"$TMP/audit.md"
-  cast '[role.audit]' "prompt = '$TMP/audit.md'" 'tools = ["ticket-note"]' 'next = "done"' 'flow = "wt-cut | agent-run | handoff"'
+  cast '[role.audit]' "prompt = '$TMP/audit.md'" 'tools = ["Ticket-Note"]' 'next = "done"' 'flow = "wt-cut | agent-run | handoff"'
   plays audit 'ticket-note -m Clean .; refused ticket-add More; refused handoff .'
   ticket-set --role audit 1
   billhook run

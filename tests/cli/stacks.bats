@@ -147,3 +147,17 @@ other() { (new_repo "$TMP/$1" && cd "$TMP/$1" && worked 'echo a >a' --check true
   done
   assert_equal "$(sql 'SELECT count(*) FROM links')" 0
 }
+
+@test "a ticket follows the one below although set-up has edited a tracked file" {
+  commit_file lock pinned
+  gate true '[worktree]' 'setup = "echo local >>lock"'
+  worked 'touch one'
+  worked 'touch two' --on 1
+  agent-run 1 -- touch more | wt-commit | handoff
+
+  wt-cut 2 | handoff
+
+  assert_equal "$(files_of billhook/2)" 'README.md lock more one two'
+  assert_equal "$(git -C "$(wt 2)" status --porcelain)" ' M lock'
+  assert_equal "$(git show billhook/2:lock)" pinned
+}

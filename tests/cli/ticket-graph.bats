@@ -79,3 +79,15 @@ END
   assert_said 'loop of blockers: a -> b -> a' 'line 3' 'loop of parents: e -> f -> e'
   assert_json "$(ticket-list --all)" '.id == "d" and .parent == null'
 }
+
+@test "an answer does not hide a ticket whose blocker is still dropped" {
+  ticket-add One && ticket-add --after 1 Two
+  ticket-set --status dropped 1
+  ticket-answer -m 'Go on' 2
+  assert_ticket 2 '.status == "waiting" and (.next | test("--no-after 1"))'
+}
+
+@test "a cap cannot be shared without a parent" {
+  run -2 --separate-stderr ticket-add --share-cap Child
+  assert_one_line --parent
+}

@@ -57,6 +57,6 @@ load queue
   ticket-add --after 1 Blocked
   ticket-set --status held 2
   run -1 --separate-stderr ticket-wait --timeout 100ms 1 2 3
-  assert_records 'map(.halt.code) == ["timeout", null, "timeout"]'
+  assert_records 'map(.halt.code) == ["still-open", null, "still-open"]'
   assert_said 'still ready' 'still blocked'
 }

@@ -167,3 +167,27 @@ assert_refused() {
   assert_record '.halt.code == "busy"'
   [[ -e $WT/README.md ]]
 }
+
+@test "commits left on a detached HEAD are salvaged when there is a teardown too" {
+  config '[worktree]' 'teardown = "true"'
+  commit_file .gitignore '*.log'
+  cut_one
+  git -C "$WT" switch -q --detach
+  commit_in "$WT" stray work
+  stray=$(git -C "$WT" rev-parse HEAD)
+  git -C "$WT" switch -q billhook/1
+  touch "$WT/x.log"
+
+  wt-drop 1
+
+  assert_contains "$(git for-each-ref --contains "$stray")" refs/billhook/salvage/1/
+}
+
+@test "a cache's pattern means what it does in .gitignore" {
+  config '[worktree]' 'caches = ["**/gen.log", "out/"]'
+  commit_file .gitignore $'*.log\nout'
+  cut_one
+  mkdir -p "$WT/p/q" "$WT/p/out"
+  touch "$WT"/{gen.log,p/gen.log,p/q/gen.log,p/out/x,mine.log}
+  assert_json "$(wt-drop 1)" '.drop.trashed == ["mine.log"]'
+}

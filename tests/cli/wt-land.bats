@@ -199,3 +199,67 @@ SIGNER
   halts sign-failed wt-land --no-gate 1
   assert_equal "$(files_of main)" 'README.md gained'
 }
+
+@test "a second repository is kept out of the first one's folder of worktrees" {
+  gate "cd '$TMP/second'; wt-land 1 >'$TMP/out' 2>&1; cd \"\$BILLHOOK_WT\"; ! test -e broken" '[worktree]' 'dir = "~/trees"'
+  new_repo "$TMP/second"
+  (cd "$TMP/second" && worked 'touch fine')
+  printf '[gate]\nrun = "true"\n[worktree]\ndir = "~/trees"\n' >"$TMP/second/billhook.toml"
+  worked 'touch broken'
+
+  halts gate-failed wt-land 1
+
+  assert_contains "$(<"$TMP/out")" 'its own worktree.dir'
+  ticket-add -C "$TMP/second" Another
+  run -2 --separate-stderr wt-cut -C "$TMP/second" 2
+  assert_one_line "has the worktrees of $REPO/.git"
+  mv "$REPO" "$TMP/moved"
+  wt-cut -C "$TMP/second" 2
+}
+
+@test "a landing before there is any work leaves the ticket in the queue" {
+  gate true
+  ticket-add Early
+  for stage in wt-land gate-run; do
+    halts no-worktree "$stage" 1
+    assert_ticket 1 '.status == "ready"'
+  done
+  wt-cut 1
+  agent-run 1 -- touch a | wt-commit
+  assert_json "$(handoff 1)" '.status == "review"'
+}
+
+@test "landing again while a conflict is laid out gives the same advice" {
+  gate true
+  worked 'echo one >README.md'
+  worked 'echo two >README.md'
+  wt-land 1
+  for _ in first second; do
+    halts conflict wt-land 2
+    assert_said 'wt-commit 2' 'handoff 2'
+  done
+}
+
+@test "what has landed says where at the end of a pipeline, and cannot be rejected" {
+  gate true
+  worked 'touch a'
+  run -0 on_terminal 'wt-land 1 | wt-drop'
+  assert_contains "$output" "landed on main as $(git rev-parse --short=12 main)"
+
+  halts not-ready handoff --reject Wrong 1
+  assert_said 'billhook revert 1'
+}
+
+@test "status says why a landing was put off, and offers a failed ticket more attempts" {
+  gate 'test ! -e bad'
+  worked 'echo theirs >README.md'
+  echo mine >README.md
+  halts base-dirty wt-land 1
+  assert_json "$(billhook status)" '.needs[0] | .next == "wt-land 1" and (.reason | test("README.md"))'
+
+  worked 'touch bad'
+  ticket-set --attempts 1 2
+  gate-run 2 | handoff || :
+  halts gate-failed wt-land 2
+  assert_json "$(billhook status)" '.needs[0] | .status == "failed" and .next == "ticket-set --attempts 1 2"'
+}

@@ -39,6 +39,11 @@ await browse(async (page, complaints) => {
   await see(page, "Added meanwhile");
   await page.getByText("The server does not answer").waitFor({ state: "detached" });
 
+  await page.goto(`${new URL(process.env.ADDRESS).origin}/?token=old`);
+  await see(page, "Added meanwhile");
+  await page.reload();
+  await see(page, "Added meanwhile");
+
   sh("billhook web --address --new-token");
   await page.reload();
   await see(page, "This page needs its token");

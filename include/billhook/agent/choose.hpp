@@ -48,7 +48,7 @@ inline Choice resolve(const config::Config& config, const std::string& name) {
 /// The route's agents, or else the first agent CLI on PATH.
 inline Strings agents_of(const config::Route& route) {
   if (!route.agent.empty()) return route.agent;
-  for (const char* cli : {"claude", "codex", "opencode", "gemini"}) {
+  for (const char* cli : metered_clis) {
     if (sys::which(cli)) return {cli};
   }
   fail(

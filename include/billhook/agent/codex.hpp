@@ -135,7 +135,7 @@ class Codex : public JournalDialect {
 
   /// Sessions lie in sessions/YEAR/MONTH/DAY, and the one that is wanted is nearly always in the latest.
   std::vector<fs::path> search(const fs::path& dir) const {
-    auto entries = entries_of(dir);
+    auto entries = sys::entries_of(dir);
     std::ranges::sort(entries, std::greater{});
     for (const auto& entry : entries) {
       if (entry.native().ends_with(thread_ + ".jsonl")) return {entry};

@@ -9,8 +9,6 @@
 
 namespace billhook::agent {
 
-constexpr std::size_t max_event_text = 16384;
-
 class Dialect {
  public:
   explicit Dialect(Request asked) : request(std::move(asked)), inbox_(request.inbox) {}

@@ -112,13 +112,20 @@ inline void tell_result(Dialect& dialect, const Result& result) {
   emit(result);
 }
 
+inline const char* remedy_for(const std::string& program) {
+  if (contains(program, '/') && fs::is_regular_file(program)) return "chmod +x makes it one";
+  if (contains(program, ' ')) return R"(give each word by itself, as in command = ["sh", "agent.sh"])";
+  if (program.starts_with('~')) return "write the path out, since no shell reads it";
+  return "install it, or name another under [agent.NAME] in billhook.toml";
+}
+
 }  // namespace detail
 
 void check_engine(const MakeDialect& make, const Request& request) {
   const auto dialect = make(request);
   if (const auto program = dialect->launch().argv.at(0); !sys::which(program)) {
-    fail("the agent's program '{}' is not {}; install it, or name another under [agent.NAME] in billhook.toml", program,
-         contains(program, '/') ? "an executable file" : "on PATH");
+    fail("the agent's program '{}' is not {}; {}", program, contains(program, '/') ? "an executable file" : "on PATH",
+         detail::remedy_for(program));
   }
   dialect->check();
 }

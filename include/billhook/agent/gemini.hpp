@@ -74,8 +74,7 @@ class Gemini : public JournalDialect {
     for (const char* flag : {"--session-id", "--resume", "-r"})
       session_ = take_option(scratch, flag).value_or(session_);
     if (session_.empty() && !contains(argv, "--resume") && !contains(argv, "-r")) {
-      session_ = fmt::format("{}-{}-4{}-8{}-{}", sys::random_hex(4), sys::random_hex(2), sys::random_hex(2).substr(1),
-                             sys::random_hex(2).substr(1), sys::random_hex(6));
+      session_ = sys::random_uuid();
       argv.insert(argv.begin() + 1, "--session-id=" + session_);
     }
     if (session_.size() < 36) fail("a resumed conversation can be metered only by its id; give --resume the whole id");
@@ -106,15 +105,15 @@ class Gemini : public JournalDialect {
   std::vector<fs::path> find_journals() const override {
     std::vector<fs::path> found;
     if (session_.size() < 8) return found;
-    for (const auto& project :
-         chats_.empty() ? entries_of(home("GEMINI_CLI_HOME", "") / ".gemini/tmp") : std::vector{chats_.parent_path()}) {
-      for (const auto& file : entries_of(project / "chats")) {
+    for (const auto& project : chats_.empty() ? sys::entries_of(home("GEMINI_CLI_HOME", "") / ".gemini/tmp")
+                                              : std::vector{chats_.parent_path()}) {
+      for (const auto& file : sys::entries_of(project / "chats")) {
         if (file.native().ends_with(session_.substr(0, 8) + ".jsonl")) found.push_back(file);
       }
     }
     if (found.empty()) return found;
     chats_ = found.front().parent_path();
-    std::ranges::copy(entries_of(chats_ / session_), std::back_inserter(found));
+    std::ranges::copy(sys::entries_of(chats_ / session_), std::back_inserter(found));
     return found;
   }
 

@@ -34,11 +34,6 @@ class JournalDialect : public Dialect {
     return sys::env(variable).empty() ? fs::path(sys::env("HOME")) / usual : fs::path(sys::env(variable));
   }
 
-  static std::vector<fs::path> entries_of(const fs::path& dir) {
-    std::error_code none;
-    return {fs::directory_iterator(dir, none), fs::directory_iterator()};
-  }
-
   void tool_began() {
     if (!first_tool_) first_tool_ = now();
   }

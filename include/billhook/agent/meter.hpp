@@ -29,7 +29,7 @@ class Meter {
   Json hear(const std::string& spoken) {
     const auto line = sys::masked(spoken);
     auto event = parse_json(line);
-    if (!event.is_object()) event = {{"type", "output"}, {"text", clip(line, 16384)}};
+    if (!event.is_object()) event = {{"type", "output"}, {"text", clip(line, max_event_text)}};
     const auto type = text_of(event, "type");
     last_heard = now();
     if (type == "usage") {

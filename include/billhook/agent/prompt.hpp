@@ -9,10 +9,7 @@ constexpr std::size_t max_history_bytes = 32768;
 
 /// `text` between fences that nothing in it can close.
 inline std::string fenced(std::string_view text) {
-  std::size_t longest = 2;
-  std::size_t run = 0;
-  for (const char c : text) longest = std::max(longest, run = c == '`' ? run + 1 : 0);
-  return fmt::format("{0}\n{1}\n{0}\n", std::string(longest + 1, '`'), trim(text));
+  return fmt::format("{0}\n{1}\n{0}\n", fence_for(text, 3), trim(text));
 }
 
 namespace detail {

@@ -1,10 +1,16 @@
 #pragma once
 // What passes between a keeper and an engine; billhook-engine(7) is the prose.
+#include <array>
 #include <billhook/core/money.hpp>
 #include <billhook/core/text.hpp>
 #include <billhook/core/time.hpp>
 
 namespace billhook::agent {
+
+constexpr std::size_t max_event_text = 16384;
+
+/// The CLIs whose usage can be read, in the order in which they are looked for.
+constexpr std::array<const char*, 4> metered_clis{"claude", "codex", "opencode", "gemini"};
 
 /// The one JSON object on an engine's stdin.
 struct Request {

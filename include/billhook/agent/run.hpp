@@ -2,6 +2,7 @@
 #include <billhook/agent/runner.hpp>
 #include <billhook/ticket/question.hpp>
 #include <billhook/worktree/reading.hpp>
+#include <billhook/worktree/run.hpp>
 #include <billhook/worktree/travel.hpp>
 
 namespace billhook::agent {

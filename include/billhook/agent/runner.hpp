@@ -6,6 +6,7 @@
 #include <billhook/config/tools.hpp>
 #include <billhook/ticket/files.hpp>
 #include <billhook/worktree/base.hpp>
+#include <billhook/worktree/run.hpp>
 #include <billhook/worktree/sandbox.hpp>
 
 namespace billhook::agent {
@@ -122,7 +123,7 @@ class Runner {
     inbox_ = request.inbox;
     posted_ = heard_;
     meter_->result.reset();
-    meter_->write({{"type", "prompt"}, {"text", clip(request.prompt, 16384)}});
+    meter_->write({{"type", "prompt"}, {"text", clip(request.prompt, max_event_text)}});
     auto env = choice_.environment(worktree::environment(project_, worktree_));
     env["BILLHOOK_RUN"] = meter_->run().id.text;
     env["BILLHOOK_TOOLS"] = terminated(config::tools_of(project_.config, job_.ticket.role), ' ');

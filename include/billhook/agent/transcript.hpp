@@ -2,7 +2,6 @@
 // A run's log as people read it, the same for every engine.
 #include <range/v3/view/reverse.hpp>
 #include <billhook/budget/books.hpp>
-#include <billhook/sys/lock.hpp>
 #include <billhook/sys/tail.hpp>
 #include <billhook/ticket/files.hpp>
 
@@ -46,31 +45,6 @@ inline std::string last_action(const budget::Run& run) {
       return clip(first_line(transcript_text(event, false)), 200);
   }
   return {};
-}
-
-/// The runs that are live or have ended since then, oldest first.
-inline std::vector<budget::Run> runs_since(Project& project, Time since) {
-  const auto ids =
-      project.db.column<std::int64_t>("SELECT id FROM runs WHERE ended IS NULL OR ended >= ?1 ORDER BY id", since);
-  std::vector<budget::Run> runs;
-  runs.reserve(ids.size());
-  for (const auto id : ids) runs.push_back(budget::Ledger(project.db).run({std::to_string(id)}));
-  return runs;
-}
-
-/// Whether its keeper is at work, as far as this machine can tell.
-inline bool is_live(Project& project, const budget::Run& run) {
-  if (run.machine == project.db.machine()) return sys::Lock::held(run.log);
-  const auto current = budget::Ledger(project.db).run(run.id);
-  return !current.ended && current.until > project.db.now();
-}
-
-/// The ticket's latest run.
-inline budget::Run last_run(Project& project, const TicketId& id) {
-  ticket::load(project, id);
-  auto runs = budget::Ledger(project.db).runs_of(id);
-  if (runs.empty()) fail("ticket {0} has had no run; billhook run {0} starts one", id);
-  return std::move(runs.back());
 }
 
 }  // namespace billhook::agent

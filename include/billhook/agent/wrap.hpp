@@ -13,7 +13,7 @@ namespace billhook::agent {
 inline int wrap(Project* project, const config::Config& config, Strings argv, std::string engine,
                 std::optional<Money> cap) {
   if (engine.empty()) engine = fs::path(argv.front()).filename();
-  if (!contains(Strings{"claude", "codex", "opencode", "gemini"}, engine))
+  if (!contains(metered_clis, engine))
     fail("'{}' is no CLI whose usage can be read; wrap claude, codex, opencode or gemini, or name one with --engine",
          engine);
   const auto program = resolve({}, engine).engine;

@@ -128,6 +128,10 @@ Limit Books::open(Run& run, std::optional<Money> cap, const RunId& within) {
     auto all = outer_ ? std::vector<Limit>{{"run", cap.value_or(config_.budget.run)},
                                            {"enclosing run's", outer_->reserved, outer_->charged}}
                       : limits(run);
+    if (outer_ && outer_->subscription) {  // That has reserved nothing under the limits on real money.
+      const auto periods = limits({.agent = run.agent});
+      all.insert(all.end(), periods.begin() + 1, periods.end());
+    }
     if (cap) std::ranges::find(all, "run", &Limit::name)->cap = *cap;
     binding = allow(all, run.ticket);
     run.reserved = binding.left();

@@ -62,4 +62,20 @@ class Board {
   std::size_t rows_ = 0;
 };
 
+/// The line that ends a run. `started` has what each ticket had spent before.
+inline std::string run_summary(Project& project, const std::map<TicketId, Money>& started, Duration took) {
+  std::map<std::string, int> tally;
+  Money cost;
+  for (const auto& [id, spent] : started) {
+    const auto ticket = ticket::load(project, id);
+    ++tally[to_string(ticket.status())];
+    cost += ticket.spent - spent;
+  }
+  Strings parts;
+  parts.reserve(tally.size());
+  for (const auto& [status, count] : tally) parts.push_back(fmt::format("{} {}", count, status));
+  return fmt::format("{} in {} for {}: {}", counted(std::ssize(started), "ticket"), to_string(took), dollars_text(cost),
+                     fmt::join(parts, ", "));
+}
+
 }  // namespace billhook

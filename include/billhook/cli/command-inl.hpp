@@ -33,6 +33,8 @@ inline void assign(std::optional<std::int64_t>& target, const char* text) {
 }
 
 constexpr int first_long_option = 256;
+constexpr const char* not_for_agents =
+    "an agent cannot do this from inside its run; leave it to the pipeline or a person";
 
 inline std::string complaint_about(const Options& options, int found, const std::string& word) {
   const auto typed =
@@ -65,6 +67,10 @@ inline void parse_options(Call& call, int argc, char** argv) {
     if (found == '?' || found == ':') call.misuse(complaint_about(options, found, argv[at]));
     const auto& given = found >= first_long_option ? options.at(static_cast<std::size_t>(found - first_long_option))
                                                    : *std::ranges::find(options, found, &Option::letter);
+    // getopt takes the start of a name for the name, so that each new option could break a script.
+    if (const std::string_view word = argv[at];
+        found >= first_long_option && word.substr(2, word.find('=') - 2) != given.name)
+      call.misuse(fmt::format("unknown option {} (the nearest is --{})", word.substr(0, word.find('=')), given.name));
     try {
       if ((given.argument == "DIR" || given.argument == "FILE") && !sys::env(worktree::relayed_variable).empty())
         fail("a path cannot be given from inside the sandbox; leave it out");
@@ -147,8 +153,12 @@ Project& Call::project() {
   project_ = std::make_unique<Project>(fs::current_path());
   const auto run = enclosing_run(*project_);
   if (run && !(command.in_run && config::may_use(project_->config, run->role, command.name)))
-    fail("an agent cannot do this from inside its run; leave it to the pipeline or a person");
+    fail("{}", detail::not_for_agents);
   return *project_;
+}
+
+void Call::refuse_in_run() {
+  if (!sys::env("BILLHOOK_RUN").empty() && enclosing_run(project())) fail("{}", detail::not_for_agents);
 }
 
 Project* Call::project_if_any() {

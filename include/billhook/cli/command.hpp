@@ -85,6 +85,9 @@ class Call {
   std::vector<TicketId> ids();
 
   /// Fails with `problem` and the usage line.
+  /// For what only a person may do, where that is done without `project()` or by one option alone.
+  void refuse_in_run();
+
   [[noreturn]] void misuse(std::string_view problem) const;
 
  private:

@@ -1,11 +1,12 @@
 #pragma once
 // job-each: feeding records to a pool of pipelines.
 #include <deque>
-#include <billhook/agent/choose.hpp>
 #include <billhook/cli/board.hpp>
 #include <billhook/cli/each_options.hpp>
 #include <billhook/cli/input.hpp>
+#include <billhook/cli/source.hpp>
 #include <billhook/job/aside.hpp>
+#include <billhook/job/holdups.hpp>
 #include <billhook/ticket/filter.hpp>
 #include <billhook/tracker/due.hpp>
 
@@ -105,34 +106,11 @@ class Each {
   std::string closed_to(const Input::Item& item) {
     if (started_.contains(item.id)) return {};
     if (at_limit()) return "the limit on tickets is reached";
-    const auto& most = project_.config.queue.max_review;
-    if (!most || options_.from.empty() || text_of(item.record, "role") == "land") return {};
-    const auto waiting =
-        project_.db.one<std::int64_t>("SELECT count(*) FROM tickets WHERE status = 'review'").value_or(0);
-    return waiting >= *most ? fmt::format("{} wait for review, and queue.max_review is {}", waiting, *most) : "";
-  }
-
-  /// The pause that would halt the stock flow at agent-run, if any: learning that there costs a worktree and its
-  /// set-up.
-  std::string agent_pause(const Input::Item& item) {
-    const auto ticket =
-        pipeline_.empty() && !ticket::pauses(project_).empty() ? ticket::find(project_, item.id) : std::nullopt;
-    try {
-      if (ticket && !config::delivers(ticket->role) && project_.config.role(ticket->role).flow.empty())
-        agent::choose({project_, item.record, {}, *ticket}, {});
-    } catch (const Halt& halt) {
-      return halt.message;
-    } catch (const Trouble&) {  // NOLINT(bugprone-empty-catch): the flow reports it.
-    }
-    return {};
+    return options_.from.empty() || text_of(item.record, "role") == "land" ? "" : job::review_backlog(project_);
   }
 
   /// Whether to stay for an agent whose pause has an end.
-  bool awaits_agent() {
-    return options_.wait && std::ranges::any_of(ticket::pauses(project_), [](const ticket::Pause& pause) {
-             return pause.until && pause.scope.starts_with("agent:");
-           });
-  }
+  bool awaits_agent() { return options_.wait && job::agent_comes_back(project_); }
 
   void say_waiting() {
     board_.clear();
@@ -250,27 +228,12 @@ class Each {
   void ask_source() {
     idle_reason_.clear();
     gathered_ = 0;
-    auto pipe = sys::make_pipe();
-    const auto errors = sys::memory_file();
-    const auto pid =
-        sys::start({.argv = sys::shell(options_.from), .out = pipe.write.get(), .err = errors.get(), .trusted = true});
-    pipe.write.close();
-    Input input(pipe.read.get(), Input::wait_or_interrupt);
-    bool offered = false;
-    std::optional<Input::Item> item;
-    while (has_room() && may_start() && (item = input.next())) {
-      offered = true;
-      if (!consider(*item)) break;
-    }
-    pipe.read.close();
-    if (item || !may_start()) ::kill(-pid, SIGTERM);
-    const auto exit = sys::wait(pid);
-    if (item || !may_start()) return;
-    const auto said = sys::read_from_start(errors.get());
-    if (exit.status() < exit_trouble && !input.had_bad_line() && (offered || said.empty())) return;
+    const auto end =
+        source_.ask([&] { return may_start(); }, [&](const Input::Item& item) { return consider(item) && has_room(); });
+    if (end.troubled) status_ = exit_trouble;
+    if (end.news.empty()) return;
     board_.clear();
-    if (std::exchange(last_said_, said) != said) sys::write_all(STDERR_FILENO, said);
-    if (exit.status() >= exit_trouble || input.had_bad_line()) status_ = exit_trouble;
+    sys::write_all(STDERR_FILENO, end.news);
   }
 
   /// An issue is read again before money is spent on it: its deletion, or a new blocker, need not show in a listing.
@@ -292,7 +255,7 @@ class Each {
     // Once it is full, more work would only pile up in worktrees that fall behind the base.
     if (gathers) return ++gathered_ < batch_size;
     auto why = halt && (halt->kind == Kind::skip || halt->kind == Kind::later) ? halt->message : closed_to(item);
-    if (why.empty() && !halt) why = agent_pause(item);
+    if (why.empty() && !halt && pipeline_.empty()) why = job::agent_pause(project_, item.id, item.record);
     if (!why.empty()) {
       idle_reason_ = why;
       return !at_limit() || has_unfinished();
@@ -310,17 +273,7 @@ class Each {
       return options_.from.empty() ? void()
                                    : sys::say(idle_reason_.empty() ? "no ticket is ready; billhook status says why"
                                                                    : "nothing started: " + idle_reason_);
-    std::map<std::string, int> tally;
-    Money cost;
-    for (const auto& [id, spent] : started_) {
-      const auto ticket = ticket::load(project_, id);
-      ++tally[to_string(ticket.status())];
-      cost += ticket.spent - spent;
-    }
-    Strings parts;
-    for (const auto& [status, count] : tally) parts.push_back(fmt::format("{} {}", count, status));
-    sys::say(fmt::format("{} in {} for {}: {}", counted(std::ssize(started_), "ticket"), to_string(now() - began_),
-                         dollars_text(cost), fmt::join(parts, ", ")));
+    sys::say(run_summary(project_, started_, now() - began_));
     if (!idle_reason_.empty()) sys::say("the rest wait: " + idle_reason_);
   }
 
@@ -335,7 +288,7 @@ class Each {
   job::Pool pool_;
   job::SetAside aside_;
   tracker::Syncer syncer_{project_};
-  std::string last_said_;                       ///< By the --from command, on stderr.
+  Source source_{options_.from};
   std::deque<Input::Item> waiting_;             ///< For a slot.
   std::multimap<Time, Input::Item> postponed_;  ///< For a paused agent, by when that comes back.
   std::map<TicketId, Money> started_;           ///< With what each had spent before.

@@ -27,8 +27,10 @@ inline fs::path find_command(const std::string& name, Strings names) {
 
   if (contains(names, name)) return sys::bin_dir() / name;
   std::ranges::transform(names, names.begin(), short_name);
+  auto longer = names;
+  std::erase_if(longer, [&](const auto& known) { return !known.ends_with("-" + name); });
   fail("there is no command '{}'; the nearest is '{}', and billhook alone lists them", clip(name, 40),
-       nearest(name, names));
+       longer.empty() ? nearest(name, names) : fmt::to_string(fmt::join(longer, "' or '")));
 }
 
 }  // namespace billhook

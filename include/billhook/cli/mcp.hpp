@@ -147,16 +147,12 @@ class Server {
     if (!exit || call.cancelled) return exit.has_value();
     const auto [out, cut] = head_of(call.out);
     const auto said = clip(head_of(call.err).first, 4000);
-    auto records = Json::array();
-    for (const auto& line : split(out, '\n')) {
-      if (auto record = parse_json(line); record.is_object()) records.push_back(std::move(record));
-    }
     // An empty queue exits 1 in silence, and is no error.
     reply(call.id, "result",
           {{"content", content(out + (cut ? "\n[The rest is left out; ask for less.]\n" : "") + said)},
            {"isError", exit->status() > exit_halted || (!exit->ok() && !said.empty())},
            {"structuredContent",
-            {{"records", records}, {"status", exit->status()}, {"message", said}, {"truncated", cut}}}});
+            {{"records", records_in(out)}, {"status", exit->status()}, {"message", said}, {"truncated", cut}}}});
     return true;
   }
 

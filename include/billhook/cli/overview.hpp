@@ -99,10 +99,8 @@ inline std::vector<Item> running(const Facts& facts, Time at) {
 inline Rows limits(const Json& report, std::size_t columns) {
   std::vector<Strings> cells;
   for (const auto& limit : report.at("limits")) {
-    const auto table = text_of(limit, "table");
     cells.push_back(
-        {"", (table == "budget" ? "" : table + ".") + text_of(limit, "limit"),
-         bar(limit.at("used"), limit.at("cap"), columns < 80 ? 8 : 20),
+        {"", limit_name(limit), bar(limit.at("used"), limit.at("cap"), columns < 80 ? 8 : 20),
          fmt::format("{} of {}{}", dollars_text(limit.at("used")), dollars_text(limit.at("cap")),
                      limit.at("reserved") > 0 ? ", " + dollars_text(limit.at("reserved")) + " reserved" : "")});
   }

@@ -94,7 +94,7 @@ class Passage {
       enter();
     } else {
       job_.ticket = ticket::load(project_, id_);
-      if (command_.needs >= Needs::claim) ticket::admit(job_.ticket, ask, now());
+      if (command_.needs >= Needs::claim) ticket::admit(job_.ticket, ask, project_.db.now());
     }
     admitted_ = true;
     if (ask.named) {
@@ -122,7 +122,7 @@ class Passage {
     Token token;
     project_.transact([&] {
       job_.ticket = ticket::load(project_, id_);
-      land::halt_if_landing(project_, id_);
+      ticket::halt_if_landing(project_, id_);
       token = ticket::claim(project_, job_.ticket, job_.ask, holder(), stage_.keeps_claim);
     });
     took_free_claim_ = token != job_.token() && job_.ticket.hold == Hold::none;
@@ -145,19 +145,23 @@ class Passage {
                         {"kind", to_string(halt_->kind)},
                         {"message", halt_->message}});
         } else if (adds) {
-          if (text_of(job_.ticket.result("halt"), "by") == command_.name)
+          if (const auto stored = job_.ticket.result("halt");
+              text_of(stored, "by") == command_.name || (lock_ && text_of(stored, "code") == worktree::missing.code))
             ticket::store_result(project_, id_, "halt", nullptr);
           project_.log("stage", id_, {{"by", command_.name}});
         }
         share_files();
         ticket::step_back(project_, id_, job_.token(), holder());
-        if (stage_.releases || (took_free_claim_ && (troubled() || stage_.borrows_claim)))
+        if (stage_.releases || (took_free_claim_ && (troubled() || stage_.borrows_claim || came_too_early())))
           ticket::release(project_, id_, job_.token(), command_.name);
       });
     } catch (const Halt& lost) {
       stop(lost);
     }
   }
+
+  /// With no work to hand off, keeping the claim would only keep the ticket out of the queue.
+  bool came_too_early() const { return job_.ask.named && halt_ && halt_->is(worktree::missing); }
 
   void share_files() {
     if (halt_) ticket::share_file(project_, id_, halt_->log);

@@ -84,6 +84,12 @@ inline Strings notices(const Json& report) {
   return lines;
 }
 
+/// "day", or with its table if that is not the usual one.
+inline std::string limit_name(const Json& limit) {
+  const auto table = text_of(limit, "table");
+  return (table == "budget" ? "" : table + ".") + text_of(limit, "limit");
+}
+
 /// The record of `billhook status`.
 inline std::string status_page(const Json& report) {
   const auto tally = [&](const Strings& statuses) { return tally_text(report, statuses); };
@@ -110,7 +116,7 @@ inline std::string status_page(const Json& report) {
   for (const auto& limit : report.at("limits")) {
     page += fmt::format(
         "\nSpent: {} of {} ({} limit){}", dollars_text(limit.at("used")), dollars_text(limit.at("cap")),
-        text_of(limit, "limit"),
+        limit_name(limit),
         limit.at("reserved") > 0 ? fmt::format(", and {} reserved", dollars_text(limit.at("reserved"))) : "");
   }
   for (const auto& line : notices(report)) page += "\n" + printable(line);

@@ -29,6 +29,7 @@ inline Toned gate_line(const Sheet& sheet) {
   const auto& gate = member(sheet.ticket, "gate");
   if (!member(gate, "passed").is_boolean()) return {"not run", Tone::wary};
   const bool passed = gate.at("passed") == true;
+  if (passed && member(gate, "steps") == Json::array()) return {"no step applies", Tone::wary};
   auto text = passed ? "passed" : "failed: " + text_of(gate, "failed");
   if (!member(gate, "tests").empty()) text += " (" + cell_text(gate.at("tests")) + ")";
   if (!member(gate, "flaky").empty()) text += "; flaky: " + cell_text(gate.at("flaky"));

@@ -67,6 +67,9 @@ std::string stage_line(const Command& command, const Json& record) {
     if (!value.empty() && !text.empty())
       line += fmt::format("  {}={}", key, key == "summary" ? clip(first_line(text), 100) : text);
   }
+  if (const auto& land = member(record, "land");
+      command.adds.key != "land" && text_of(record, "status") == "done" && member(land, "sha").is_string())
+    line += fmt::format("  (landed on {} as {:.12})", text_of(land, "base"), text_of(land, "sha"));
   const auto halt = halt_of(record);
   return halt ? fmt::format("{}  (halted by {}: {})", line, halt->by, halt->code) : line;
 }

@@ -95,7 +95,9 @@ inline void read_role(Table& table, Role& role) {
   table.field("prompt", role.prompt);
   table.field("read_only", role.read_only);
   table.field("tools", role.tools, [&] {
-    for (const auto& tool : role.tools.value_or(Strings{})) parse_name<std::size_t>(tool, agent_tools, "a tool");
+    auto tools = role.tools.value_or(Strings{});
+    for (auto& tool : tools) tool = agent_tools.at(parse_name<std::size_t>(tool, agent_tools, "a tool"));
+    role.tools = tools;
   });
 }
 
@@ -225,7 +227,7 @@ const Role& Config::role(const std::string& name) const {
 
 void apply(Config& config, std::string_view text, const std::string& file) {
   try {
-    Table::read(toml::parse(text), file, "", [&](Table& top) { detail::read_top(top, config); });
+    Table::read(toml::parse(text), file, [&](Table& top) { detail::read_top(top, config); });
   } catch (const toml::parse_error& error) {
     fail("{}:{}: not valid TOML: {}", file, error.source().begin.line, error.description());
   }

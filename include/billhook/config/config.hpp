@@ -46,7 +46,7 @@ struct Gate {
     return all;
   }
 
-  /// Differs whenever the steps do.
+  /// The commands of the steps, a line each.
   std::string signature() const {
     std::string text;
     for (const auto& step : steps()) text += step.run + "\n";

@@ -58,6 +58,10 @@ inline std::string starter_file(const Proposal& proposal) {
   };
   return fmt::format(R"(# Billhook's settings for this repository; billhook.toml(5) has the rest.
 
+# These two belong here, above the first table.
+# base = "main"
+# sandbox = true
+
 [gate]
 # Nothing lands unless this passes.
 {}
@@ -74,6 +78,10 @@ inline std::string starter_file(const Proposal& proposal) {
 run = 5
 ticket = 15
 day = 50
+
+# The agent is the first of claude, codex, opencode and gemini on PATH, or any program:
+# [agent.main]
+# command = ["codespell", "-w"]
 
 [role.dev]
 # Finished work waits for you, and an issue's becomes a pull request. To land it as soon as it passes:

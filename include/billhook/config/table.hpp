@@ -11,20 +11,17 @@ namespace billhook::config {
 /// Reads one TOML table into typed fields, and refuses the keys that nobody asked for.
 class Table {
  public:
-  /// Calls `fill(table)`, then checks for unknown keys.
-  static void read(const toml::table& source, const std::string& file, std::string name, const auto& fill) {
-    Table table(source, file, std::move(name));
-    fill(table);
-    for (const auto& [key, node] : source) {
-      if (!contains(table.known_, key.str())) {
-        fail("{}:{}: unknown key '{}'; did you mean '{}'?", file, key.source().begin.line, table.full(key.str()),
-             table.full(nearest(key.str(), table.known_)));
-      }
-    }
+  /// Calls `fill(table)` for a file's top table, then checks for unknown keys. It is called for an empty table first.
+  static void read(const toml::table& source, const std::string& file, const auto& fill) {
+    const toml::table empty;
+    Table model(empty, file, "", {});
+    fill(model);
+    Table(source, file, "", model.fields_).read_with(fill);
   }
 
   /// Sets `target` if the key is there, then lets `check` fail for it.
   void field(const std::string& key, auto& target, const std::function<void()>& check = {}) {
+    fields_.push_back(key);
     with(key, [&](const toml::node& node) {
       convert(node, target);
       if (check) check();
@@ -41,7 +38,7 @@ class Table {
   void section(const std::string& key, const auto& fill) {
     const toml::table* inner = nullptr;
     with(key, [&](const toml::node& node) { inner = &as_table(node); });
-    if (inner != nullptr) read(*inner, file_, full(key), fill);
+    if (inner != nullptr) Table(*inner, file_, full(key), top_fields_).read_with(fill);
   }
 
   bool has_section(const std::string& key) const { return source_[key].is_table(); }
@@ -54,7 +51,7 @@ class Table {
       items = node.as_array();
     });
     if (items == nullptr) return false;
-    for (const auto& item : *items) read(as_table(item), file_, full(key), fill);
+    for (const auto& item : *items) Table(as_table(item), file_, full(key), top_fields_).read_with(fill);
     return true;
   }
 
@@ -69,8 +66,18 @@ class Table {
   }
 
  private:
-  Table(const toml::table& source, const std::string& file, std::string name)
-      : source_(source), file_(file), name_(std::move(name)) {}
+  Table(const toml::table& source, const std::string& file, std::string name, Strings top_fields)
+      : source_(source), file_(file), name_(std::move(name)), top_fields_(std::move(top_fields)) {}
+
+  void read_with(const auto& fill) {
+    fill(*this);
+    for (const auto& [key, node] : source_) {
+      if (contains(known_, key.str())) continue;
+      fail("{}:{}: unknown key '{}'; {}", file_, key.source().begin.line, full(key.str()),
+           contains(top_fields_, key.str()) ? fmt::format("{} belongs above the first [table]", key.str())
+                                            : fmt::format("did you mean '{}'?", full(nearest(key.str(), known_))));
+    }
+  }
 
   std::string full(std::string_view key) const {
     return name_.empty() ? std::string(key) : fmt::format("{}.{}", name_, key);
@@ -140,7 +147,9 @@ class Table {
   const toml::table& source_;
   const std::string& file_;
   std::string name_;
+  Strings top_fields_;
   Strings known_;
+  Strings fields_;  ///< Those of `known_` that are no tables.
 };
 
 }  // namespace billhook::config

@@ -4,6 +4,7 @@
 #include <billhook/core/bidi.hpp>
 #include <billhook/core/json.hpp>
 #include <billhook/core/reader.hpp>
+#include <billhook/core/text.hpp>
 
 template class nlohmann::basic_json<>;
 
@@ -96,6 +97,14 @@ inline std::optional<std::string> flattened(std::string_view text) {
 Json parse_json(std::string_view text) {
   const auto flat = detail::flattened(text);
   return Json::parse(flat ? std::string_view(*flat) : text, nullptr, false);
+}
+
+Json records_in(std::string_view text) {
+  auto records = Json::array();
+  for (const auto& line : split(text, '\n')) {
+    if (auto record = parse_json(line); record.is_object()) records.push_back(std::move(record));
+  }
+  return records;
 }
 
 std::string dump(const Json& value) {

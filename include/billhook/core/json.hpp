@@ -14,6 +14,9 @@ using Json = nlohmann::json;
 /// A discarded value (`is_discarded`) when `text` is not JSON.
 Json parse_json(std::string_view text);
 
+/// An array of the objects that are lines of `text`.
+Json records_in(std::string_view text);
+
 /// One line of JSON, without its newline. A record's keys come in the order of the stages that add them, numbers in
 /// their shortest form, and broken UTF-8 as U+FFFD.
 std::string dump(const Json& value);

@@ -139,6 +139,25 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string fence_for(std::string_view text, std::size_t least) {
+  std::size_t run = 0;
+  for (const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    least = std::max(least, run + 1);
+  }
+  return {std::string(least, '`')};
+}
+
+std::string with_mask(std::string text, std::string_view secret) {
+  std::string out;
+  std::size_t done = 0;
+  for (std::size_t at = 0; !secret.empty() && (at = text.find(secret, done)) != std::string::npos;
+       done = at + secret.size())
+    out.append(text, done, at - done).append("[masked]");
+  if (done > 0) text = out.append(text, done);
+  return text;
+}
+
 std::string nearest(std::string_view word, const Strings& known) {
   const auto edits = [from = lower(clip(word, 100))](const std::string& to) {
     std::vector<std::size_t> row(to.size() + 1);

@@ -42,6 +42,12 @@ std::string valid_utf8(std::string_view text);
 /// `text` as a terminal may be shown it: control characters are spelled out, but for those in `keep`.
 std::string printable(std::string_view text, std::string_view keep = {});
 
+/// More backticks than `text` has in a row, and at least `least`.
+std::string fence_for(std::string_view text, std::size_t least);
+
+/// `text` with "[masked]" for each `secret` in it.
+std::string with_mask(std::string text, std::string_view secret);
+
 /// One word for sh.
 std::string shell_quote(std::string_view text);
 
@@ -62,6 +68,12 @@ std::string digest(std::string_view text);
 
 bool contains(const auto& range, const auto& value) {
   return std::find(std::begin(range), std::end(range), value) != std::end(range);
+}
+
+template <class T>
+void sort_unique(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
 /// The enumerator that `word` names, in any letter case. `names` is in the order of the enumeration.

@@ -4,6 +4,7 @@
 #include <billhook/sys/slot.hpp>
 #include <billhook/ticket/files.hpp>
 #include <billhook/ticket/waiting.hpp>
+#include <billhook/worktree/run.hpp>
 #include <billhook/worktree/survey.hpp>
 
 namespace billhook::gate {
@@ -123,11 +124,15 @@ Json run(const Job& job, const worktree::Worktree& checkout, const Sha& tree, co
 Json run_in_worktree(const Job& job, const worktree::Worktree& checkout, const Sha& tree, const Steps& steps) {
   auto& project = job.project;
   const auto note_litter = [&] {
-    if (!worktree::own_git_dir(project, checkout.path)) return;
+    // An agent may go on working while its own gate runs, so there nothing can be put down to the tests.
+    if (job.inside || !worktree::own_git_dir(project, checkout.path)) return;
     worktree::Made made(project, checkout);
     const auto litter = worktree::survey(project, checkout).changed;
     for (const auto& path : litter) made.add(path, worktree::Made::Origin::gate);
-    if (!litter.empty()) job.write([&] { made.save(project, job.id()); });
+    if (litter.empty()) return;
+    job.write([&] { made.save(project, job.id()); });
+    sys::progress(
+        fmt::format("{}: {} changed while the gate ran, and will not be committed", job.id(), some_of(litter)));
   };
   try {
     auto result = run(job, checkout, tree, steps, Place::worktree);

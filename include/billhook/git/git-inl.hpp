@@ -125,6 +125,14 @@ std::vector<Change> changes(const Git& git, const Sha& from, const Sha& to) {
   return found;
 }
 
+TrialMerge try_merge(const Git& git, const Sha& ours, const Sha& theirs) {
+  const auto merged =
+      git.attempt({"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours.text, theirs.text});
+  const auto fields = split(merged.out, '\0');
+  if (fields.empty()) fail("git merge-tree failed: {}", complaint(merged));
+  return {{fields.front()}, {fields.begin() + 1, fields.end()}};
+}
+
 Strings conflict_markers(const Git& git, const Sha& from, const Sha& to) {
   const Strings touched = split(git.read({"diff-tree", "-r", "-z", "--no-renames", "--name-only", "--diff-filter=AM",
                                           "-G^<{7} ", from.text, to.text}),

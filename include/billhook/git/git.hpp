@@ -33,8 +33,7 @@ class Git {
   std::string write(const Strings& args, std::string_view input = {}) const;
 
   /// For fetch and push. Only these get the secrets, which a credential helper may need; and when there are any, no
-  /// hook
-  /// or monitor runs with them, since an agent may have put it there.
+  /// hook or monitor runs with them, since an agent may have put it there.
   sys::Output attempt_remote(Strings args, Duration timeout) const;
 
   /// Empty when it is not set.
@@ -63,6 +62,14 @@ struct Change {
   std::string path;
 };
 std::vector<Change> changes(const Git& git, const Sha& from, const Sha& to);
+
+struct TrialMerge {
+  Sha tree;
+  Strings conflicts;
+};
+
+/// Merges two commits in memory.
+TrialMerge try_merge(const Git& git, const Sha& ours, const Sha& theirs);
 
 /// The files to which the change adds a whole set of conflict markers.
 Strings conflict_markers(const Git& git, const Sha& from, const Sha& to);

@@ -3,8 +3,7 @@
 // library.
 #include <git2.h>
 #include <memory>
-#include <billhook/core/id.hpp>
-#include <billhook/sys/file.hpp>
+#include <billhook/git/git.hpp>
 
 namespace billhook::git {
 
@@ -31,6 +30,26 @@ class Graph {
     if (!repository_ || !check(git_graph_ahead_behind(&counts.first, &counts.second, repository_.get(), &a, &b)))
       return std::nullopt;
     return counts;
+  }
+
+  /// `git::changes` without running git.
+  std::optional<std::vector<Change>> changes(const Sha& from, const Sha& to) {
+    if (!repository_) return std::nullopt;
+    const std::array trees{tree(oid(from)), tree(oid(to))};
+    const git_diff_options options{.version = GIT_DIFF_OPTIONS_VERSION,
+                                   .flags = GIT_DIFF_INCLUDE_TYPECHANGE,
+                                   .ignore_submodules = GIT_SUBMODULE_IGNORE_NONE};
+    git_diff* made = nullptr;
+    if (contains(trees, nullptr) ||
+        !check(git_diff_tree_to_tree(&made, repository_.get(), trees[0].get(), trees[1].get(), &options)))
+      return std::nullopt;
+    const Owned<git_diff, git_diff_free> diff(made);
+    std::vector<Change> found(git_diff_num_deltas(made));
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const auto* delta = git_diff_get_delta(made, i);
+      found[i] = {git_diff_status_char(delta->status), delta->new_file.path};
+    }
+    return found;
   }
 
   /// One side of a trial merge: a commit, and the tree to use in place of its own.

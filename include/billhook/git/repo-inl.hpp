@@ -40,6 +40,11 @@ std::optional<fs::path> git_dir(const fs::path& top) {
   return detail::is_git_dir(dir) ? std::optional(fs::canonical(dir)) : std::nullopt;
 }
 
+fs::path registered_at(const fs::path& registration) {
+  std::error_code none;
+  return fs::weakly_canonical(registration / first_line(sys::read_file(registration / "gitdir").value_or("")), none);
+}
+
 fs::path common_dir(const fs::path& dir) {
   const auto pointer = sys::read_file(dir / "commondir");
   return pointer ? fs::canonical(dir / first_line(*pointer)) : dir;

@@ -23,6 +23,9 @@ std::optional<fs::path> git_dir(const fs::path& top);
 /// The common directory behind a git directory.
 fs::path common_dir(const fs::path& dir);
 
+/// The .git file of the checkout that a folder under worktrees/ stands for.
+fs::path registered_at(const fs::path& registration);
+
 /// Unsets the variables that tie git to one repository, which a hook that calls us has set.
 void clear_environment();
 

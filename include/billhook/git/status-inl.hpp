@@ -76,6 +76,12 @@ IndexFacts index_facts(const Git& git) {
   return facts;
 }
 
+void hide(const Git& git, const Strings& paths) {
+  if (paths.empty()) return;
+  for (const char* flag : {"--assume-unchanged", "--skip-worktree"})
+    git.write({"update-index", flag, "-z", "--stdin"}, terminated(paths, '\0'));
+}
+
 void unhide(const Git& git, const Strings& hidden) {
   if (hidden.empty()) return;
   for (const char* flag : {"--no-assume-unchanged", "--no-skip-worktree"})
@@ -97,11 +103,16 @@ void stage(const Git& git, const Strings& paths) {
   if (!there.empty()) git.write({"update-index", "--add", "--replace", "-z", "--stdin"}, terminated(there, '\0'));
 }
 
+void copy_index(const fs::path& from, const fs::path& to) {
+  const auto draft = to.string() + "~";
+  fs::copy_file(from, draft, fs::copy_options::overwrite_existing);
+  fs::last_write_time(draft, fs::last_write_time(from));  // By this git knows which entries it cannot trust.
+  fs::rename(draft, to);
+}
+
 PrivateIndex::PrivateIndex(const Git& checkout, const fs::path& git_dir, const fs::path& model)
     : file_(git_dir / ("billhook-index-" + sys::random_hex(4))), git_(checkout.with("GIT_INDEX_FILE", file_)) {
-  if (!sys::present(model)) return;
-  fs::copy_file(model, file_);
-  fs::last_write_time(file_, fs::last_write_time(model));  // By this git knows which entries it cannot trust.
+  if (sys::present(model)) copy_index(model, file_);
 }
 
 PrivateIndex::~PrivateIndex() {

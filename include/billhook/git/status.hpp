@@ -38,11 +38,17 @@ struct IndexFacts {
 };
 IndexFacts index_facts(const Git& git);
 
+/// Marks `paths` so that git neither sees nor undoes their edits.
+void hide(const Git& git, const Strings& paths);
+
 /// Clears the marks on `hidden`, so that their edits show.
 void unhide(const Git& git, const Strings& hidden);
 
 /// Makes the index agree with the disk at `paths`, inside the sparse cone or not.
 void stage(const Git& git, const Strings& paths);
+
+/// `to` is never a part of the index, which git would refuse for good.
+void copy_index(const fs::path& from, const fs::path& to);
 
 /// An index of our own for a checkout, so that its real one is left alone.
 class PrivateIndex {

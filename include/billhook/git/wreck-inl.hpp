@@ -13,13 +13,6 @@ constexpr const char* write_variable = "BILLHOOK_WRITE";
 
 inline fs::path notes_dir(const fs::path& common) { return common / "billhook/writes"; }
 
-inline std::vector<fs::path> files_in(const fs::path& dir) {
-  std::vector<fs::path> files;
-  std::error_code gone;
-  for (fs::directory_iterator at(dir, gone), end; at != end; at.increment(gone)) files.push_back(*at);
-  return files;
-}
-
 /// git keeps a lock for long only if it took it as it began, as `git commit` does before it calls the editor. So one
 /// that has been there all day, such as a pager's, owns none that is more than a moment old.
 inline bool may_own(Time began, Time made) {
@@ -90,7 +83,7 @@ Json write_apart(const fs::path& dir, const std::function<Json()>& work,
 }
 
 void clear_wrecks(const fs::path& common) {
-  for (const auto& note : detail::files_in(detail::notes_dir(common))) {
+  for (const auto& note : sys::entries_of(detail::notes_dir(common))) {
     if (sys::Lock::held(note) || !sys::present(note)) continue;
     const auto turn = sys::Lock::wait(common / "billhook/locks/wrecks");
     const auto since = sys::Lock::held(note) ? std::nullopt : sys::modified(note);
@@ -104,11 +97,11 @@ std::vector<fs::path> leftovers_in(const fs::path& common) {
   auto found = housekeeping_locks(common);
   std::ranges::copy(locks_in(common), std::back_inserter(found));
   for (auto folders = std::vector{common / "refs"}; !folders.empty();) {
-    const auto files = detail::files_in(folders.back());
+    const auto files = sys::entries_of(folders.back());
     folders.pop_back();
     for (const auto& file : files) (file.extension() == ".lock" ? found : folders).push_back(file);
   }
-  for (const auto& dir : detail::files_in(common / "worktrees")) {
+  for (const auto& dir : sys::entries_of(common / "worktrees")) {
     std::ranges::copy(detail::is_half_registered(dir) ? std::vector{dir} : locks_in(dir), std::back_inserter(found));
     std::ranges::copy(locks_in(dir / "refs/worktree"), std::back_inserter(found));
   }
@@ -121,7 +114,7 @@ std::vector<fs::path> housekeeping_locks(const fs::path& common) {
 }
 
 std::vector<fs::path> locks_in(const fs::path& dir) {
-  auto files = detail::files_in(dir);
+  auto files = sys::entries_of(dir);
   std::erase_if(files, [](const fs::path& file) { return file.extension() != ".lock"; });
   return files;
 }

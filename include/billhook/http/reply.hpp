@@ -47,15 +47,7 @@ struct Failure : Trouble {
 };
 
 inline std::string masked(std::string text, const Strings& secrets) {
-  constexpr std::string_view mask = "[masked]";
-  for (const auto& secret : secrets) {
-    std::string out;
-    std::size_t done = 0;
-    for (std::size_t at = 0; !secret.empty() && (at = text.find(secret, done)) != std::string::npos;
-         done = at + secret.size())
-      out.append(text, done, at - done).append(mask);
-    text = out.append(text, done);
-  }
+  for (const auto& secret : secrets) text = with_mask(std::move(text), secret);
   return text;
 }
 

@@ -116,7 +116,7 @@ inline void adopt_checkout(Project& project, const Orphan& orphan, const Ticket&
 inline void adopt(Project& project, const Orphan& orphan) {
   if (!orphan.has_ticket) {
     const auto message = project.git.read({"diff-tree", "-s", "--always", "--format=%B", orphan.tip.text});
-    const bool is_own = message.find(fmt::format("Billhook-Ticket: {}\n", orphan.id)) != std::string::npos;
+    const bool is_own = message.find(worktree::trailer_of(orphan.id) + "\n") != std::string::npos;
     std::vector<ticket::Draft> drafts(1);
     drafts.front().ticket = {
         .id = orphan.id,

@@ -62,7 +62,7 @@ inline std::string look_at_agents(Project& project, const sys::Env& env) {
   std::set<std::string> names;
   for (const auto& [role, settings] : project.config.roles) {
     if (budget::runs_agent(project.config, role) &&
-        (settings.flow.empty() || settings.flow.find("agent-run --") == std::string::npos)) {
+        (settings.flow.empty() || !contains(split(settings.flow, ' '), "--"))) {
       std::ranges::copy(agent::agents_of(config::route(project.config, {}, {}, role)),
                         std::inserter(names, names.end()));
     }
@@ -170,8 +170,8 @@ inline std::string look_as_cron(Project& project) {
   Strings lacks;
   if (!in_cron({"git", "var", "GIT_COMMITTER_IDENT"}))
     lacks.emplace_back("a git identity (set user.name and user.email with git config)");
-  for (const char* name : {"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY",
-                           "GEMINI_API_KEY", "XDG_CONFIG_HOME"}) {
+  for (const char* name : {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY",
+                           "CODEX_API_KEY", "GEMINI_API_KEY", "XDG_CONFIG_HOME"}) {
     if (!sys::env(name).empty() &&
         (name != std::string_view("XDG_CONFIG_HOME") || sys::present(sys::env(name) + "/billhook")))
       lacks.push_back(fmt::format("{} (billhook schedule --env-file FILE supplies it)", name));
@@ -188,6 +188,8 @@ inline std::string look_as_cron(Project& project) {
   try {
     look_at_agents(project, {{"PATH", "/usr/bin:/bin"}});
   } catch (const Trouble&) {
+    if (examine("agent", [&] { return look_at_agents(project, {}); }).level == Finding::Level::fault)
+      return "the identity is there without your shell's environment";
     throw Caution("the agent is not on cron's own PATH; billhook schedule writes an entry with the PATH that it needs");
   }
   return "identity and agent are there without your shell's environment";

@@ -139,7 +139,7 @@ class Pool {
 
  private:
   Turn claim(const TicketId& id, Json record, const ticket::Ask& ask) {
-    land::halt_if_landing(project_, id);
+    ticket::halt_if_landing(project_, id);
     const auto token = ticket::claim(project_, ticket::load(project_, id), ask, ticket::Holder::supervisor, true);
     const auto ticket = ticket::load(project_, id);
     refresh(record, ticket, token);
@@ -210,6 +210,7 @@ class Pool {
     }
     if (record) turn.record = std::move(*record);
     refresh(turn.record, ticket::load(project_, turn.id), turn.token);
+    halt_of(turn.record);  // One that cannot be read must fail here, where that troubles this ticket alone.
   }
 
   Project& project_;

@@ -38,9 +38,12 @@ inline Json needing_a_person(Project& project) {
              to_string(status), max_shown)) {
       auto ticket = ticket::load(project, id);
       if (ticket.status() != status) continue;
-      if (const auto halt = halt_of(parse_json(ticket.results)); halt && halt->kind != Kind::later) {
+      if (const auto halt = halt_of(parse_json(ticket.results));
+          halt && (halt->kind != Kind::later || status == Status::review)) {
         ticket.reason = halt->message;
-        ticket.next = halt->next.empty() ? fmt::format("handoff {}", id) : halt->next;
+        if (!halt->next.empty()) ticket.next = halt->next;
+        if (halt->next.empty() && halt->kind != Kind::later && status != Status::failed)
+          ticket.next = fmt::format("handoff {}", id);
       }
       const auto usual = fmt::format("{} {}", status == Status::review ? "wt-land" : "ticket-set --status ready", id);
       auto patch = member(ticket.result("patch"), "path");

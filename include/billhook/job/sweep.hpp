@@ -46,6 +46,7 @@ class Sweep {
       tell("expired", saved.ticket, "salvage " + saved.name(), sys::disk_usage(saved.trash));
       if (!dry_run_) worktree::discard(project_, saved);
     }
+    if (!dry_run_) let_git_pack();
   }
 
   std::int64_t freed() const { return freed_; }
@@ -127,7 +128,7 @@ class Sweep {
     if (landed && !has_landed(checkout)) throw Halt(ticket::busy);
     project_.transact([&] {
       const auto ticket = ticket::load(project_, job.id());
-      land::halt_if_landing(project_, ticket.id);
+      ticket::halt_if_landing(project_, ticket.id);
       if (ticket.rev != job.ticket.rev || (ticket.hold != Hold::none && !is_closed(ticket.stored)))
         throw Halt(ticket::busy);
       job.ask.token = ticket::claim(project_, ticket, job.ask, ticket::Holder::worker, false);
@@ -135,6 +136,13 @@ class Sweep {
     });
     worktree::drop(job, {});
     project_.transact([&] { ticket::release(project_, job.id(), job.token(), ""); });
+  }
+
+  /// Our own git commands never start this, since it would outlive them.
+  void let_git_pack() {
+    if (project_.git.attempt({"config", "--type=bool", "--get", "maintenance.auto"}).out == "false\n") return;
+    const auto gc = project_.git.attempt_write({"-c", "gc.autoDetach=false", "gc", "--auto", "--quiet"});
+    if (!gc.exit.ok()) sys::say("git gc failed: " + git::complaint(gc));
   }
 
   /// The logs of a ticket that is still open are evidence, however old.
@@ -150,7 +158,7 @@ class Sweep {
     for (const auto& folder : fs::directory_iterator(project_.state / "logs", none)) {
       const TicketId id{folder.path().filename()};
       if (const auto ticket = ticket::find(project_, id); ticket && !is_closed(ticket->stored)) continue;
-      std::vector<fs::path> old{fs::directory_iterator(folder, none), fs::directory_iterator()};
+      auto old = sys::entries_of(folder);
       old.push_back(project_.state / "patches" / (id.text + ".patch"));
       std::erase_if(old, [&](const fs::path& log) {
         return sys::modified(log).value_or(Time::max()) > now() - project_.config.keep.logs || sys::Lock::held(log);
@@ -170,8 +178,7 @@ class Sweep {
     if (!sys::present(worktree::root(project_))) return;
     const auto registry = worktree::lock_registry(project_);
     std::error_code none;
-    std::vector<fs::path> leftovers{fs::directory_iterator(worktree::spares_dir(project_), none),
-                                    fs::directory_iterator()};
+    auto leftovers = sys::entries_of(worktree::spares_dir(project_));
     leftovers.resize(
         static_cast<std::size_t>(std::max<std::int64_t>(std::ssize(leftovers) - project_.config.worktree.spares, 0)));
     for (const auto& doomed : fs::directory_iterator(worktree::doomed_dir(project_), none)) {

@@ -3,7 +3,9 @@
 #include <billhook/worktree/checkout.hpp>
 #include <billhook/worktree/furnish.hpp>
 #include <billhook/worktree/red.hpp>
+#include <billhook/worktree/run.hpp>
 #include <billhook/worktree/salvage.hpp>
+#include <billhook/worktree/wind_up.hpp>
 
 namespace billhook::land {
 

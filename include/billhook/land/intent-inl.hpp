@@ -67,7 +67,7 @@ inline void mark_landed(Project& project, const Intent& intent) {
 inline void conclude_foreign(Project& project, const Intent& intent) {
   const auto has_lapsed = [&] { return ticket::load(project, intent.ticket).hold == Hold::none; };
   if (!has_lapsed()) return;
-  const auto tip = intent.pushed ? fetch_base(project, intent.base) : std::nullopt;
+  const auto tip = intent.pushed ? worktree::fetch_branch(project, "origin", intent.base) : std::nullopt;
   const bool landed = tip && project.git.is_ancestor(intent.new_tip, *tip);
   project.transact([&] {
     if (!has_lapsed() || project.db.run("DELETE FROM intents WHERE ticket = ?1 AND machine = ?2 AND new = ?3",
@@ -90,17 +90,6 @@ void declare(Project& project, const Intent& i) {
                  project.db.machine());
 }
 
-std::optional<Sha> fetch_base(const Project& project, const std::string& base) {
-  const auto fetched = worktree::fetch_refs(project, "origin", {worktree::tracking("origin", base)});
-  if (!fetched.exit.ok()) throw Halt(push_failed, fmt::format("origin cannot be reached: {}", git::complaint(fetched)));
-  return project.git.resolve("refs/remotes/origin/" + base);
-}
-
-void halt_if_landing(Project& project, const TicketId& id) {
-  if (project.db.one<bool>("SELECT 1 FROM intents WHERE ticket = ?1", id))
-    throw Halt(ticket::busy, "it is landing at this moment; try again");
-}
-
 bool conclude(Project& project, const Intent& intent, bool died) {
   if (died) git::clear_wrecks(project.repo.common);
   const auto tip = project.git.resolve(git::branch_ref(intent.base));
@@ -108,7 +97,7 @@ bool conclude(Project& project, const Intent& intent, bool died) {
     return commit && project.git.is_ancestor(intent.new_tip, *commit);
   };
   const bool landed = intent.pushed ? has_it(project.git.resolve("refs/remotes/origin/" + intent.base)) ||
-                                          (died && has_it(fetch_base(project, intent.base)))
+                                          (died && has_it(worktree::fetch_branch(project, "origin", intent.base)))
                                     : has_it(tip);
   if (died && !has_it(tip)) detail::repair_checkout(intent);
   project.transact([&] {

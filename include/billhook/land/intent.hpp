@@ -41,12 +41,8 @@ struct Intent {
 /// The lock that one landing on `base` at a time holds.
 fs::path lock_file(const Project& project, const std::string& base);
 
-/// Fetches the remote's `base`, and returns its tip; nothing if the remote has no such branch.
-std::optional<Sha> fetch_base(const Project& project, const std::string& base);
-
 /// Call in a transaction.
 void declare(Project& project, const Intent& intent);
-void halt_if_landing(Project& project, const TicketId& id);
 
 /// Ends the intent. If the base has its commit, the ticket is done, and this returns true; if not, whatever the landing
 /// left half done is undone. The caller holds the base's lock.

@@ -31,13 +31,8 @@ inline worktree::Span finished_work(const Job& job) {
         .with_next(commit);
   }
   if (span.worktree.state == worktree::Worktree::State::cut && sys::present(span.worktree.path)) {
-    // An earlier landing laid the conflict out, and died before its handoff.
-    if (config::delivers(job.ticket.role) && !job.ask.named &&
-        git::operation_in(git::git_dir(span.worktree.path).value_or("")) == "merge") {
-      throw Halt(worktree::conflict,
-                 fmt::format("a merge is laid out in its worktree: resolve the markers, and wt-commit {} concludes it",
-                             job.id()));
-    }
+    if (git::operation_in(git::git_dir(span.worktree.path).value_or("")) == "merge")
+      throw Halt(worktree::conflict, "a " + laid_out_text(job));
     worktree::require_committed(project, worktree::require(job));
   }
   return span;
@@ -69,10 +64,11 @@ inline Json rehearse(const Job& job, const worktree::Span& span, const std::stri
   const auto onto = landing_ground(job.project, base, git.resolve(git::branch_ref(base)).value_or(Sha{}), {span.fork});
   // The base may lack the fork point, as when the ticket below was rebased or squashed.
   const auto ground = git::scratch_commit(git, git.tree_of(onto), {span.fork}, "base");
-  if (git.attempt({"merge-tree", "--write-tree", ground.text, span.head.text}).exit.code == 1)
+  if (!git::try_merge(git, ground, span.head).conflicts.empty())
     throw Halt(worktree::conflict, fmt::format("it would conflict with {}", base));
   guard::check(job, span, span.fork, span.head);
-  return {{"base", base}, {"head", span.head}, {"gated", gate::exists(job.project, job.ticket)}, {"dry_run", true}};
+  const bool gated = !gate::steps_for(job.project, {&job.ticket}, span.fork, span.head).empty();
+  return {{"base", base}, {"head", span.head}, {"gated", gated}, {"dry_run", true}};
 }
 
 /// Settles the candidate if that takes no landing. Otherwise returns its base.

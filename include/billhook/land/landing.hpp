@@ -7,6 +7,7 @@
 #include <billhook/land/replay.hpp>
 #include <billhook/land/turn.hpp>
 #include <billhook/land/verdict.hpp>
+#include <billhook/worktree/fetch.hpp>
 
 namespace billhook::land {
 
@@ -62,14 +63,13 @@ class Landing {
   const std::string& base() const { return bench_.base(); }
 
   /// Runs `work`, and makes a halt the candidate's own unless it is an interrupt.
-  static bool settle(Candidate& candidate, const std::function<void()>& work) {
+  static void settle(Candidate& candidate, const std::function<void()>& work) {
     try {
       work();
     } catch (const Halt& halt) {
       if (halt.is(interrupted)) throw;
       candidate.halt = halt;
     }
-    return !candidate.halt;
   }
 
   void keep_alive() {
@@ -82,7 +82,7 @@ class Landing {
   bool attempt() {
     worktree::halt_if_base_busy(project_, base());
     const auto local = project_.git.resolve(git::branch_ref(base())).value_or(Sha{});
-    const auto remote = project_.config.land.push ? fetch_base(project_, base()) : std::nullopt;
+    const auto remote = project_.config.land.push ? worktree::fetch_branch(project_, "origin", base()) : std::nullopt;
     std::vector<Sha> forks;
     forks.reserve(open_.size());
     for (const auto* candidate : open_) forks.push_back(candidate->span.fork);
@@ -151,7 +151,8 @@ class Landing {
       const auto log = suspect ? bench_.red(ground) : std::nullopt;
       throw log ? worktree::red_halt(base(), *log) : halt;
     };
-    if (settle(candidate, judge) || !candidate.halt.value_or(Halt()).is(worktree::base_red)) return;
+    settle(candidate, judge);
+    if (!candidate.halt.value_or(Halt()).is(worktree::base_red)) return;
     for (auto* other : open_) {
       if (other->is_open()) other->halt = candidate.halt;
     }
@@ -176,8 +177,9 @@ class Landing {
     std::vector<Intent> intents;
     for (const auto& [change, before, after] : accepted) {
       const auto& job = *open_[change]->job;
-      intents.push_back({job.id(), base(), checkout, local, accepted.back().after, open_[change]->span.head,
-                         gate::exists(project_, job.ticket), now(), before, after, project_.config.land.push});
+      const bool gated = !gate::steps_for(project_, {&job.ticket}, before, after).empty();
+      intents.push_back({job.id(), base(), checkout, local, accepted.back().after, open_[change]->span.head, gated,
+                         now(), before, after, project_.config.land.push});
     }
     if (!declare_all(accepted, intents)) return false;
     const auto conclude_all = [&](bool died) {

@@ -1,6 +1,7 @@
 #pragma once
 #include <billhook/land/intent.hpp>
 #include <billhook/sys/secrets.hpp>
+#include <billhook/worktree/fetch.hpp>
 
 namespace billhook::land {
 
@@ -36,7 +37,7 @@ inline bool push_base(const Project& project, const Intent& intent, const Sha& o
   }
   std::optional<Sha> found;
   try {
-    found = fetch_base(project, intent.base);
+    found = worktree::fetch_branch(project, "origin", intent.base);
   } catch (const Halt& unreachable) {
     fail("the push failed, and may have arrived: {}",
          unreachable.message);  // The intent stays, for a later command to conclude.

@@ -21,8 +21,8 @@ inline Sha signed_commit(const git::Git& git, const Sha& tree, const std::vector
 /// `commit`, or its like with the ticket's trailer.
 inline Sha with_trailer(const git::Git& git, const Sha& commit, const TicketId& id) {
   const auto message = git.read({"diff-tree", "-s", "--always", "--format=%B", commit.text});
-  if (contains(split(message, '\n'), patch::trailer_of(id))) return commit;
-  const auto marked = git.read({"interpret-trailers", "--no-divider", "--trailer", patch::trailer_of(id)},
+  if (contains(split(message, '\n'), worktree::trailer_of(id))) return commit;
+  const auto marked = git.read({"interpret-trailers", "--no-divider", "--trailer", worktree::trailer_of(id)},
                                fmt::format("{}\n", trim(message)));
   return signed_commit(patch::as_author_of(git, commit), git.tree_of(commit), {{commit.text + "^"}}, marked);
 }
@@ -44,7 +44,7 @@ inline bool is_all_attempts(const git::Git& git, const worktree::Span& span) {
   const auto same =
       std::ranges::count_if(messages, [&](const auto& message) { return trim(message) == trim(messages.front()); });
   return same > 1 && same + 1 == std::ssize(messages) &&
-         messages.front().find(patch::trailer_of(span.worktree.ticket)) != std::string::npos;
+         messages.front().find(worktree::trailer_of(span.worktree.ticket)) != std::string::npos;
 }
 
 inline Sha replay_by(Method method, const Job& job, Bench& bench, const worktree::Span& span, const Sha& onto) {
@@ -61,8 +61,8 @@ inline Sha replay_by(Method method, const Job& job, Bench& bench, const worktree
   }
   const auto tip = rebased(bench, patch::squash(git, span, job.title()), span.fork, onto);
   if (tip == onto) return onto;
-  const auto message =
-      fmt::format("{}{}\n\n{}\n", method == Method::merge ? "Merge: " : "", job.title(), patch::trailer_of(job.id()));
+  const auto message = fmt::format("{}{}\n\n{}\n", method == Method::merge ? "Merge: " : "", job.title(),
+                                   worktree::trailer_of(job.id()));
   if (method == Method::merge) return signed_commit(git, git.tree_of(tip), {onto, span.head}, message);
   return signed_commit(patch::as_author_of(git, span.head), git.tree_of(tip), {onto}, message);
 }
@@ -85,6 +85,11 @@ inline Sha replay(config::Land::Method method, const Job& job, Bench& bench, con
   }
 }
 
+inline std::string laid_out_text(const Job& job) {
+  return fmt::format("merge is laid out in its worktree: resolve the markers, and wt-commit {} concludes it{}",
+                     job.id(), job.ask.named ? fmt::format("; or handoff {} leaves that to the agent", job.id()) : "");
+}
+
 /// Starts a merge of the base in the ticket's worktree, so that whoever goes on finds the conflict in the files, and
 /// returns the halt that says so. The branch does not move.
 inline Halt lay_out_conflict(const Job& job, const worktree::Span& span, const std::string& base, const Sha& tip,
@@ -104,11 +109,8 @@ inline Halt lay_out_conflict(const Job& job, const worktree::Span& span, const s
     if (laid_out) remember(nullptr);
     worktree::end_reading(job);
   }
-  const auto how =
-      laid_out
-          ? fmt::format("the merge is laid out in its worktree: resolve the markers, and wt-commit {} concludes it",
-                        job.id())
-          : fmt::format("in its worktree run git merge {}, and resolve them", tip.text.substr(0, 12));
+  const auto how = laid_out ? "the " + laid_out_text(job)
+                            : fmt::format("in its worktree run git merge {}, and resolve them", tip.text.substr(0, 12));
   return Halt(worktree::conflict, fmt::format("it conflicts with {} in {}; {}", base, some_of(files), how));
 }
 

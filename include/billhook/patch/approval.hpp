@@ -73,7 +73,7 @@ inline void approve(const Job& job, const Sha& expected = {}) {
   const Json approval{
       {"change", change_id(project.git, span)}, {"sha", span.head}, {"by", owner_name()}, {"at", now()}};
   project.transact([&] {
-    ticket::admit(ticket::load(project, job.id()), job.ask, now());
+    ticket::admit(ticket::load(project, job.id()), job.ask, project.db.now());
     ticket::store_result(project, job.id(), job.inside ? "review" : "approval",
                          approval);  // Only a person's lifts the guard.
     project.log("approved", job.id(), {{"sha", span.head}, {"by", owner_name()}});

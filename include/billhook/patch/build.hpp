@@ -81,8 +81,6 @@ inline std::vector<Sha> linear_commits(const git::Git& git, const worktree::Span
   return commits;
 }
 
-inline std::string trailer_of(const TicketId& id) { return fmt::format("Billhook-Ticket: {}", id); }
-
 /// git, committing in the name of the author of `commit`.
 inline git::Git as_author_of(const git::Git& git, const Sha& commit) {
   const auto field = [&](const char* format) { return git.line({"diff-tree", "-s", "--always", format, commit.text}); };
@@ -94,7 +92,7 @@ inline git::Git as_author_of(const git::Git& git, const Sha& commit) {
 /// All of `span` as one commit on its fork point, by the author of its tip. It is not signed.
 inline Sha squash(const git::Git& git, const worktree::Span& span, const std::string& title) {
   return git::scratch_commit(as_author_of(git, span.head), git.tree_of(span.head), {span.fork},
-                             fmt::format("{}\n\n{}\n", title, trailer_of(span.worktree.ticket)));
+                             fmt::format("{}\n\n{}\n", title, worktree::trailer_of(span.worktree.ticket)));
 }
 
 /// Writes the job's change to the state folder, as one mail or as one for each commit, and says what it holds.

@@ -3,6 +3,7 @@
 #include <billhook/ticket/admit.hpp>
 #include <billhook/ticket/tickets.hpp>
 #include <billhook/worktree/base.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook::patch {
 
@@ -23,16 +24,19 @@ inline void require_expected(const Sha& head, const Sha& expected) {
                                         expected.text));
 }
 
-/// What the ticket landed, or else what its branch has; null if neither exists. It takes no claim and writes nothing.
+/// What the ticket landed, or else what its branch has; null if neither exists. It takes no claim.
 inline Json shown(Project& project, const Ticket& ticket) {
   Sha from{text_of(ticket.result("land"), "from")};
   Sha to{text_of(ticket.result("land"), "to")};
   if (ticket.stored != Status::done || from.empty()) {
-    const auto worktree = worktree::find(project, ticket.id);
-    const auto head = worktree ? project.git.resolve(worktree->ref()) : std::nullopt;
-    if (!head) return nullptr;
-    from = worktree::fork_point(project, *worktree, *head);
-    to = *head;
+    try {
+      const auto span = worktree::span_of(project, ticket.id);
+      from = span.fork;
+      to = span.head;
+    } catch (const Halt& halt) {
+      if (!halt.is(worktree::missing) && !halt.is(worktree::work_elsewhere)) throw;
+      return nullptr;
+    }
   }
   auto pipe = sys::make_pipe();
   const auto errors = sys::memory_file();

@@ -1,5 +1,6 @@
 #pragma once
 // What the guard looks for in one line. Each takes time in proportion to the line.
+#include <bitset>
 #include <climits>
 #include <set>
 #include <billhook/core/pattern.hpp>
@@ -31,10 +32,13 @@ inline std::string_view secret_in(std::string_view line) {
                                               {"AIza", 35, "a Google key"},
                                               {"npm_", 36, "an npm token"},
                                               {"lin_api_", 32, "a Linear key"}});
+  constexpr auto first_two = [](std::string_view text) {
+    return (static_cast<unsigned char>(text[0]) * 256U) + static_cast<unsigned char>(text[1]);
+  };
   static const auto can_start = [&] {
-    std::array<bool, 256> first{};
-    for (const auto& form : forms) first.at(static_cast<unsigned char>(form.start[0])) = true;
-    return first;
+    std::bitset<65536> pairs;
+    for (const auto& form : forms) pairs.set(first_two(form.start));
+    return pairs;
   }();
   const auto in_token = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
   // A placeholder repeats itself or says what it is, and a name is words, with no digit or no capital.
@@ -49,7 +53,7 @@ inline std::string_view secret_in(std::string_view line) {
            std::set(tail.begin(), tail.end()).size() > 6 && tail.find("EXAMPLE") == std::string_view::npos;
   };
   for (std::size_t at = 0; at + 20 <= line.size(); ++at) {
-    if (!can_start[static_cast<unsigned char>(line[at])] ||
+    if (!can_start[first_two({&line[at], 2})] ||
         (at > 0 && std::isalnum(static_cast<unsigned char>(line[at - 1])) != 0))
       continue;
     for (const auto& [start, length, kind] : forms) {

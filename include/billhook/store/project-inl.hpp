@@ -3,6 +3,7 @@
 #include <billhook/store/clone.hpp>
 #include <billhook/store/formats.hpp>
 #include <billhook/store/project.hpp>
+#include <billhook/store/settings.hpp>
 #include <billhook/sys/keeper.hpp>
 #include <billhook/sys/secrets.hpp>
 
@@ -105,10 +106,9 @@ void Project::run_hooks() {
 }
 
 std::string Project::setting(const std::string& name, const std::function<std::string()>& initial) {
-  const auto stored = [&] { return db.one<std::string>("SELECT value FROM settings WHERE name = ?1", name); };
-  if (const auto value = stored()) return *value;
+  if (const auto value = store::recall(db, name)) return *value;
   db.run("INSERT INTO settings VALUES (?1, ?2) ON CONFLICT DO NOTHING", name, initial());
-  return stored().value_or("");
+  return store::recall(db, name).value_or("");
 }
 
 std::string Project::base() {
@@ -128,6 +128,14 @@ std::string Project::base() {
     if (!git.resolve("HEAD")) fail("the repository has no commit yet; make one with git commit");
     return branch;
   });
+}
+
+std::optional<std::string> Project::base_if_known() {
+  try {
+    return base();
+  } catch (const Trouble&) {
+    return std::nullopt;
+  }
 }
 
 fs::path Project::new_log(const TicketId& ticket, std::string_view name) const {

@@ -36,6 +36,7 @@ class Project {
 
   /// The branch that tickets start from and land on unless they name another.
   std::string base();
+  std::optional<std::string> base_if_known();
 
   fs::path lock_file(std::string_view name) const { return state / "locks" / name; }
 

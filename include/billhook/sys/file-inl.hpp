@@ -178,6 +178,18 @@ fs::path private_folder(fs::path dir) {
   return dir;
 }
 
+std::vector<fs::path> entries_of(const fs::path& dir) {
+  std::vector<fs::path> files;
+  std::error_code gone;
+  for (fs::directory_iterator at(dir, gone), end; at != end; at.increment(gone)) files.push_back(*at);
+  return files;
+}
+
+std::string random_uuid() {
+  return fmt::format("{}-{}-4{}-8{}-{}", random_hex(4), random_hex(2), random_hex(2).substr(1), random_hex(2).substr(1),
+                     random_hex(6));
+}
+
 std::string random_hex(int bytes) {
   std::vector<unsigned char> noise(static_cast<std::size_t>(bytes));
   if (::getentropy(noise.data(), noise.size()) != 0) fail_errno("cannot get random bytes");

@@ -73,6 +73,9 @@ void write_file(const fs::path& path, std::string_view content);
 /// Whether anything is there, a dangling link included.
 bool present(const fs::path& path);
 
+/// What a folder has, in any order; nothing if it is missing, and less if it goes meanwhile.
+std::vector<fs::path> entries_of(const fs::path& dir);
+
 /// Removes a file or a tree, read-only folders included. It follows no link.
 void remove_tree(const fs::path& path);
 
@@ -93,5 +96,6 @@ fs::path private_folder(fs::path dir);
 
 /// Hexadecimal digits that nobody can guess.
 std::string random_hex(int bytes);
+std::string random_uuid();
 
 }  // namespace billhook::sys

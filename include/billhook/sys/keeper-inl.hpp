@@ -11,11 +11,14 @@
 namespace billhook::sys {
 namespace detail {
 
-/// Returns once this process has no children, and so, being a subreaper, no descendants.
+/// Returns once this process has no children, and so, being a subreaper, no descendants; or none that it may kill.
 inline void end_descendants() {
   for (pid_t reaped = 0; (reaped = ::waitpid(-1, nullptr, WNOHANG)) >= 0;) {
     if (reaped > 0) continue;
-    for (const auto pid : descendants(::getpid())) ::kill(pid, SIGKILL);
+    auto spared = descendants(::getpid());
+    const auto killed = std::erase_if(spared, [](pid_t pid) { return ::kill(pid, SIGKILL) == 0 || errno != EPERM; });
+    if (killed == 0 && !spared.empty())
+      return say(fmt::format("process {} is another user's, and is left running", spared.front()));
     doze(10ms);
   }
 }

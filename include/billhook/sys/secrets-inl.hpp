@@ -79,11 +79,7 @@ const Strings& secret_values() {
 
 std::string masked(std::string text) {
   for (const auto& value : secret_values()) {
-    std::string out;
-    std::size_t done = 0;
-    for (std::size_t at = 0; (at = text.find(value, done)) != std::string::npos; done = at + value.size())
-      out.append(text, done, at - done).append("[masked]");
-    if (done > 0) text = out.append(text, done);
+    text = with_mask(std::move(text), value);
     detail::mask_clipped(text, value);
   }
   return text;

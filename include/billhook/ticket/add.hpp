@@ -169,12 +169,22 @@ class Batch {
         std::ranges::count_if(ticket.after, [&](const auto& id) { return stored_status(id) != "done"; });
     insert(project_, ticket);
     for (const auto& note : draft.notes) add_note(project_, ticket.id, note);
+    if (draft.parent_draft) block_known_parent(drafts_[*draft.parent_draft], ticket);
     if (ticket.open_blockers > 0) strand_if_blocker_dropped(project_, ticket.id);
     if (number_in(ticket.id) > 0)
       project_.db.run(
           "UPDATE settings SET value = ?2 WHERE name = 'last_id' AND CASE name WHEN 'last_id' THEN CAST(value AS "
           "BIGINT) END < ?1",
           number_in(ticket.id), std::to_string(number_in(ticket.id)));
+  }
+
+  /// For a task that was put under one which is stored already.
+  void block_known_parent(const Draft& parent, const Ticket& task) {
+    const auto& id = parent.ticket.id;
+    if (by_id_.contains(id.text) || !stored_status(id)) return;
+    project_.db.run("INSERT INTO blockers VALUES (?1, ?2)", id, task.id);
+    if (task.stored != Status::done)
+      project_.db.run("UPDATE tickets SET open_blockers = open_blockers + 1 WHERE id = ?1", id);
   }
 
   /// Follows what draft `i` waits for until that comes round. Each loop is spelled out once.
@@ -222,10 +232,7 @@ class Batch {
 /// Stores the drafts in one transaction. Afterwards each has an `error`, or the id of its ticket, new or known.
 inline void add(Project& project, std::vector<Draft>& drafts) {
   const auto run = enclosing_run(project);
-  try {
-    project.base();           // Fixed now, while the person's own branch says what they mean.
-  } catch (const Trouble&) {  // NOLINT(bugprone-empty-catch): wt-cut reports it, if it is still so then.
-  }
+  project.base_if_known();  // Fixed now, while the person's own branch says what they mean.
   const auto floor = detail::highest_in_refs(project);
   project.transact([&] {
     if (!run) return detail::Batch(project, drafts).add(floor);

@@ -127,8 +127,7 @@ inline void edit(Project& project, const TicketId& id, const Edit& change) {
 
     const bool moves = ticket.stored != was.stored || ticket.role != was.role;
     if (status_given || moves) {
-      if (project.db.one<bool>("SELECT 1 FROM intents WHERE ticket = ?1", id))
-        throw Halt(busy, "it is landing at this moment; try again");
+      halt_if_landing(project, id);
       if (was.claim) release(project, id, was.claim->token, "revoked");
       store_result(project, id, "halt", nullptr);
     }

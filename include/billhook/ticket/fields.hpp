@@ -88,12 +88,6 @@ inline std::vector<TicketId> parse_ids(const Strings& lists) {
   return ids;
 }
 
-template <class T>
-void sort_unique(std::vector<T>& items) {
-  std::ranges::sort(items);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
-
 }  // namespace detail
 
 /// Lays `fields` over `ticket`; labels and blockers add to those it has. Fails for a value that is not valid.

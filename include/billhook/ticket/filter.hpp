@@ -50,8 +50,7 @@ inline void list(Project& project, const std::vector<Status>& statuses, const Fi
                          [](Status status) { return is_derived(status) ? Status::ready : status; });
   if (contains(statuses, Status::active))
     std::ranges::transform(claimed(project), std::back_inserter(stored), &Ticket::stored);
-  std::ranges::sort(stored);
-  stored.erase(std::unique(stored.begin(), stored.end()), stored.end());
+  sort_unique(stored);
   if (order == Order::added) return each_stored(project, stored, wanted);
   const auto sql = fmt::format("SELECT seq FROM tickets WHERE status IN ('{}') ORDER BY {}", fmt::join(stored, "', '"),
                                order == Order::queue ? "priority, position" : "updated DESC, seq DESC");

@@ -161,6 +161,12 @@ inline Json hand_off(
 inline Json hand_off(const Job& job, const Handover& given) {
   auto halt = halt_of(job.record);
   if (!halt || job.ask.named) {
+    if (given.rejection && is_closed(job.ticket.stored))
+      throw Halt(
+          not_ready,
+          fmt::format(
+              "the ticket is {0}; ticket-set --status ready {1} reopens it{2}", job.ticket.stored, job.id(),
+              job.ticket.stored == Status::done ? fmt::format(", and billhook revert {} undoes it", job.id()) : ""));
     if (given.rejection) halt = detail::rejection(*given.rejection, owner_name());
     if (!given.asked.text.empty()) halt = given.asked.halt(job.id());
   }

@@ -56,6 +56,8 @@ inline std::vector<Draft> read_drafts(int fd, const config::Config& config) {
     draft->line = item->line;
     drafts.push_back(std::move(*draft));
   }
+  if (bad > 0 && !contains(text, '{'))
+    fail(R"(the input is neither records nor a task list; write each ticket as {{"title":"TITLE"}} or as - [ ] TITLE)");
   return drafts;
 }
 

@@ -106,6 +106,11 @@ void release(Project& project, const TicketId& id, const Token& token, std::stri
     project.log("released", id, {{"reason", why}});
 }
 
+void halt_if_landing(Project& project, const TicketId& id) {
+  if (project.db.one<bool>("SELECT 1 FROM intents WHERE ticket = ?1", id))
+    throw Halt(busy, "it is landing at this moment; try again");
+}
+
 void nudge_keeper(const Ticket& ticket) {
   if (ticket.claim) sys::signal(ticket.claim->keeper, SIGUSR1);
 }

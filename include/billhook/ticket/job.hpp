@@ -68,6 +68,9 @@ void step_back(Project& project, const TicketId& id, const Token& token, Holder 
 /// Ends the claim if `token` holds it. Call in a transaction.
 void release(Project& project, const TicketId& id, const Token& token, std::string_view why);
 
+/// Halts `busy` between a landing's intent and its end.
+void halt_if_landing(Project& project, const TicketId& id);
+
 /// Makes the keeper of the ticket's agent look at the store now.
 void nudge_keeper(const Ticket& ticket);
 

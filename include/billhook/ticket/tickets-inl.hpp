@@ -109,8 +109,7 @@ void each_stored(Project& project, const std::vector<Status>& statuses, const Vi
     std::ranges::copy(project.db.column<std::int64_t>("SELECT seq FROM tickets WHERE status = ?1", to_string(status)),
                       std::back_inserter(seqs));
   }
-  std::ranges::sort(seqs);
-  seqs.erase(std::unique(seqs.begin(), seqs.end()), seqs.end());
+  sort_unique(seqs);
   each_numbered(project, seqs, visit);
 }
 
@@ -205,6 +204,7 @@ void move(Project& project, const Ticket& ticket, const Move& to) {
         "= ?1)",
         ticket.id, to.status == Status::done ? -1 : 1);
   }
+  if (to.status == Status::ready && ticket.open_blockers > 0) strand_if_blocker_dropped(project, ticket.id);
   if (to.status != Status::dropped) return;
   for (const auto& id : project.db.column<TicketId>("SELECT ticket FROM blockers WHERE blocker = ?1", ticket.id))
     strand_if_blocker_dropped(project, id);

@@ -16,16 +16,6 @@ inline std::string indented(std::string_view text, std::string_view first, std::
   return out;
 }
 
-/// More backticks than `text` has in a row.
-inline std::string fence_for(std::string_view text, std::size_t least) {
-  std::size_t run = 0;
-  for (const char c : text) {
-    run = c == '`' ? run + 1 : 0;
-    least = std::max(least, run + 1);
-  }
-  return {std::string(least, '`')};
-}
-
 inline std::string marked_text(const Json& node) {
   auto text = text_of(node, "text");
   std::string link;

@@ -4,6 +4,7 @@
 #include <billhook/store/settings.hpp>
 #include <billhook/ticket/fields.hpp>
 #include <billhook/tracker/push.hpp>
+#include <billhook/worktree/fetch.hpp>
 
 namespace billhook::tracker {
 
@@ -33,7 +34,7 @@ inline std::optional<Sha> commit_named(const git::Git& git, const std::string& s
 /// The pull request's head, which is fetched if need be. Nothing if its branch is gone, and took that along.
 inline std::optional<Sha> head_of(const Project& project, const Tracked& tracked, const Pull& pull) {
   if (auto head = commit_named(project.git, pull.sha)) return head;
-  fetch_branch(project, project.config.pr.remote, tracked.branch);
+  worktree::fetch_branch(project, project.config.pr.remote, tracked.branch);
   return commit_named(project.git, pull.sha);
 }
 
@@ -42,7 +43,7 @@ inline std::optional<Sha> head_of(const Project& project, const Tracked& tracked
 inline Json landing_of(Project& project, const Tracked& tracked, const Pull& pull) {
   const auto& git = project.git;
   const auto base = pull.base.empty() ? tracked.base : ticket::detail::checked_branch(pull.base);
-  fetch_branch(project, "origin", base);
+  worktree::fetch_branch(project, "origin", base);
   Json landing{{"base", base}, {"sha", or_null(pull.merge_sha)}, {"head", nullptr}, {"pushed", true}};
 
   const auto merged = head_of(project, tracked, pull);
@@ -66,7 +67,7 @@ inline Json landing_of(Project& project, const Tracked& tracked, const Pull& pul
 /// The caller moves the ticket. Call in a transaction.
 inline void note_merge(Project& project, Tracked& tracked, const Pull& pull, const Json& landing) {
   // Should the ticket be reopened, it starts afresh, and what was merged may be pushed over.
-  store::remember(project.db, "abandoned:" + tracked.ticket.text, pull.sha);
+  store::remember(project.db, worktree::abandoned_key(tracked.ticket), pull.sha);
   tracked = {.ticket = tracked.ticket,
              .id = pull.id,
              .url = pull.url,

@@ -86,7 +86,8 @@ inline Endpoint infer(const config::Service& given, const std::string& table, st
   const auto remote = address_of(origin);
   const auto require = [&](const std::string& value, const char* key) {
     if (value.empty())
-      fail("{0}.{1} cannot be told from the remote 'origin'; set {1} under [{0}] in billhook.toml", table, key);
+      fail("{0}.{1} cannot be told from the remote 'origin'{2}; set {1} under [{0}] in billhook.toml", table, key,
+           origin.empty() ? ", since there is none" : "");
   };
   if (at.kind.empty()) at.kind = kind_at(at.url.empty() ? remote.host : address_of(at.url).host);
   require(at.kind, "kind");

@@ -33,6 +33,12 @@ class Follower {
       } catch (const Halt& halt) {
         if (halt.is(interrupted)) throw;
         if (halt.kind != Kind::skip) trouble = fmt::format("{}: {}", id, halt.message);
+      } catch (const sys::BrokenPipe&) {
+        throw;
+      } catch (const store::Unreachable&) {
+        throw;
+      } catch (const Trouble& error) {
+        trouble = fmt::format("{}: {}", id, error.what());
       }
     }
     if (!trouble.empty()) throw Fault{Cause::down, trouble};
@@ -147,9 +153,9 @@ class Follower {
   /// Services report drafts, and merges that they have yet to try, as conflicts too.
   std::optional<Halt> conflict(const Ticket& ticket, const Tracked& tracked, const Pull& pull) {
     if (round_.dry_run) return std::nullopt;
-    const auto tip = fetch_branch(project_, "origin", tracked.base);
+    const auto tip = worktree::fetch_branch(project_, "origin", tracked.base);
     const auto head = head_of(project_, tracked, pull);
-    const auto files = tip && head ? try_merge(project_.git, *tip, *head).conflicts : Strings{};
+    const auto files = tip && head ? git::try_merge(project_.git, *tip, *head).conflicts : Strings{};
     if (!tip || !head || files.empty()) return std::nullopt;
 
     // It can be laid out only in the worktree that the agent will get, and once wt-cut has caught that up.

@@ -167,7 +167,7 @@ class Opening {
   }
 
   Sha base_tip() const {
-    if (const auto tip = fetch_branch(project_, "origin", base_)) return *tip;
+    if (const auto tip = worktree::fetch_branch(project_, "origin", base_)) return *tip;
     throw Halt(base_unpushed, fmt::format("origin has no branch {}; push it first", base_))
         .with_next(fmt::format("handoff --to pr {}", job_.id()));
   }
@@ -216,8 +216,13 @@ class Opening {
     if (!settings_.merge || pull.sha != span().head.text || worktree::ticket_below(project_, base_) ||
         !is_mergeable(pull))
       return false;
+    try {
+      land::require_links_passed(project_, job_.id());
+    } catch (const Halt& halt) {
+      return not_merged(halt.message);
+    }
     const auto tip = base_tip();
-    const auto trial = try_merge(project_.git, tip, span().head);
+    const auto trial = git::try_merge(project_.git, tip, span().head);
     if (!trial.conflicts.empty()) throw land::lay_out_conflict(job_, span(), base_, tip, trial.conflicts);
     if (trial.tree != project_.git.tree_of(span().head)) {
       try {
@@ -234,10 +239,14 @@ class Opening {
       forge_.ask(PullMerge{pull.id, pull.sha, from_wire<Merge>(method)});
     } catch (const Fault& fault) {
       if (fault.cause != Cause::refused) throw;
-      sys::say(fmt::format("{}: it is not merged yet: {}", job_.id(), fault.message));
-      return false;
+      return not_merged(fault.message);
     }
     return true;
+  }
+
+  bool not_merged(const std::string& why) const {
+    sys::say(fmt::format("{}: it is not merged yet: {}", job_.id(), why));
+    return false;
   }
 
   Json finish(const Pull& pull) {

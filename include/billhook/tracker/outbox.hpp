@@ -90,11 +90,6 @@ class Outbox {
     if (round_.dry_run && rehearsed_.emplace(id, Request::op).second) round_.tell("sent", id, std::string(Request::op));
   }
 
-  static std::string new_mark() {
-    return fmt::format("{}-{}-4{}-8{}-{}", sys::random_hex(4), sys::random_hex(2), sys::random_hex(2).substr(1),
-                       sys::random_hex(2).substr(1), sys::random_hex(6));
-  }
-
   void queue_news(Mirrored& issue, const Ticket& ticket) {
     ticket::mask_asked_secrets(ticket);
     const bool active = ticket.status() == Status::active && ticket.stored == Status::ready;
@@ -116,7 +111,7 @@ class Outbox {
                                          ticket.stored == Status::review ? text_of(pull, "url") : ticket.reason,
                                          text_of(ticket.result("agent"), "run")));
     if (is_news && std::exchange(issue.told, news) != news)
-      queue(ticket.id, Post{issue.id, outgoing(project_, news_of(project_, ticket)), issue.mark = new_mark()});
+      queue(ticket.id, Post{issue.id, outgoing(project_, news_of(project_, ticket)), issue.mark = sys::random_uuid()});
 
     Strings wanted;
     if (is_open && (active || needs_person))

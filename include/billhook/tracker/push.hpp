@@ -16,27 +16,6 @@ namespace billhook::tracker {
 constexpr HaltCode base_unpushed{"base-unpushed", Kind::person,
                                  "the change needs commits of the base that the remote lacks"};
 
-/// Fetches a remote's branch, and returns its tip; nothing if the remote has none such.
-inline std::optional<Sha> fetch_branch(const Project& project, const std::string& remote, const std::string& branch) {
-  const auto fetched = worktree::fetch_refs(project, remote, {worktree::tracking(remote, branch)});
-  if (!fetched.exit.ok())
-    throw Halt(land::push_failed, fmt::format("{} cannot be reached: {}", remote, git::complaint(fetched)));
-  return project.git.resolve(fmt::format("refs/remotes/{}/{}", remote, branch));
-}
-
-struct TrialMerge {
-  Sha tree;
-  Strings conflicts;
-};
-
-inline TrialMerge try_merge(const git::Git& git, const Sha& ours, const Sha& theirs) {
-  const auto merged =
-      git.attempt({"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours.text, theirs.text});
-  const auto fields = split(merged.out, '\0');
-  if (fields.empty()) fail("git merge-tree failed: {}", git::complaint(merged));
-  return {{fields.front()}, {fields.begin() + 1, fields.end()}};
-}
-
 class Branch {
  public:
   /// Halts unless the branch has all the ticket's work.
@@ -47,21 +26,21 @@ class Branch {
 
   /// Makes the branch fit to be pushed as a change to `base`, whose tip on the remote is `tip`.
   void prepare(const std::string& base, const Sha& tip) {
-    remote_ = fetch_branch(project_, remote(), span.worktree.branch);
+    remote_ = worktree::fetch_branch(project_, remote(), span.worktree.branch);
     // Until there is a pull request, a shared store's handoffs push the branch, and that is Billhook's own doing.
     const auto sent = worktree::pushed_of(job_.ticket);
     const bool travelled = remote_ && sent && tracked_.pushed.empty() && git_.is_ancestor(*remote_, sent->carrier);
     if (remote_ && *remote_ != tracked_.pushed && !travelled) take_in(*remote_, tip);
     if (remote_ && tracked_.shared && !git_.is_ancestor(*remote_, span.head)) take_in(*remote_, tip);
     if (!git_.is_ancestor(span.fork, tip)) restack(base, tip);
-    if (const auto conflicts = try_merge(git_, tip, span.head).conflicts; !conflicts.empty())
+    if (const auto conflicts = git::try_merge(git_, tip, span.head).conflicts; !conflicts.empty())
       throw land::lay_out_conflict(job_, span, base, tip, conflicts);
     defuse_messages(tip, travelled ? tip : remote_.value_or(tip));
   }
 
   /// Returns the files that conflict, and then changes nothing.
   Strings merge(const Sha& other, const std::string& name) {
-    const auto trial = try_merge(git_, span.head, other);
+    const auto trial = git::try_merge(git_, span.head, other);
     if (!trial.conflicts.empty()) return trial.conflicts;
     move_to(
         commit(git_, trial.tree, {span.head, other}, fmt::format("Merge {} into {}\n", name, span.worktree.branch)));
@@ -80,8 +59,9 @@ class Branch {
           {"push", "--quiet", "--no-follow-tags", fmt::format("--force-with-lease={}:{}", span.worktree.ref(), old),
            remote(), fmt::format("{}:{}", span.head, span.worktree.ref())},
           project_.config.gate.timeout);
-      const auto found =
-          pushed.exit.ok() ? span.head : fetch_branch(project_, remote(), span.worktree.branch).value_or(Sha{});
+      const auto found = pushed.exit.ok()
+                             ? span.head
+                             : worktree::fetch_branch(project_, remote(), span.worktree.branch).value_or(Sha{});
       if (found == old)
         throw Halt(land::push_failed,
                    fmt::format("{} refused {}: {}", remote(), span.worktree.branch, git::complaint(pushed)));
@@ -154,12 +134,7 @@ class Branch {
 
   /// Returns the files that are in the way, and then changes nothing.
   Strings rebase(const std::string& base, const Sha& tip) {
-    if (has_checkout()) {
-      auto untracked = git::collisions(span.worktree.path, git::changes(git_, span.head, tip));
-      if (!untracked.empty()) return untracked;
-      worktree::salvage(project_, span.worktree, {}, "before following origin/" + base, true);
-      return worktree::rebase(span.worktree.git(), span.fork, tip);
-    }
+    if (has_checkout()) return worktree::follow(project_, span, tip, "origin/" + base);
     land::Bench bench(project_, base, [&] { job_.keep_alive(); });
     const auto there = bench.at(span.head);
     auto conflicts = worktree::rebase(there, span.fork, tip);

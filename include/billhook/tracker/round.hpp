@@ -16,7 +16,7 @@ inline std::string cleaned(std::string_view text, std::size_t bytes) {
 
 /// Ends whatever is working on the ticket, and moves it. Its worktree and branch stay. Call in a transaction.
 inline void overrule(Project& project, const Ticket& ticket, const ticket::Move& to) {
-  land::halt_if_landing(project, ticket.id);
+  ticket::halt_if_landing(project, ticket.id);
   if (ticket.claim) ticket::release(project, ticket.id, ticket.claim->token, "revoked");
   ticket::store_result(project, ticket.id, "halt", nullptr);
   ticket::move(project, ticket, to);

@@ -23,11 +23,10 @@ inline std::string outcome(const sys::Spawn& command) {
   const auto ended = sys::capture(spawn);
   if (::lseek(out.get(), 0, SEEK_END) > max_output_bytes)
     throw Refusal{400, "the answer is over 32 MiB; ask for less, with limit or last"};
-  auto records = Json::array();
-  for (const auto& line : split(sys::read_from_start(out.get()), '\n')) {
-    if (auto record = parse_json(line); record.is_object()) records.push_back(std::move(record));
-  }
-  return dump({{"status", ended.exit.status()}, {"message", trim(ended.err)}, {"records", std::move(records)}}) + "\n";
+  return dump({{"status", ended.exit.status()},
+               {"message", trim(ended.err)},
+               {"records", records_in(sys::read_from_start(out.get()))}}) +
+         "\n";
 }
 
 class Follower {

@@ -2,6 +2,7 @@
 #include <billhook/worktree/fetch.hpp>
 #include <billhook/worktree/furnish.hpp>
 #include <billhook/worktree/travel.hpp>
+#include <billhook/worktree/wind_up.hpp>
 
 namespace billhook::worktree {
 

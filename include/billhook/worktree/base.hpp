@@ -8,6 +8,12 @@ constexpr HaltCode base_dirty{"base-dirty", Kind::later,
                               "the base is being rebased or bisected, or a person's files are in the way"};
 constexpr HaltCode no_change{"no-change", Kind::person, "nothing differs from the base"};
 
+/// What marks a commit as the ticket's.
+inline std::string trailer_of(const TicketId& id) { return fmt::format("Billhook-Ticket: {}", id); }
+
+/// The setting that names the remote commit which the ticket has left behind, and which is no diverged work.
+inline std::string abandoned_key(const TicketId& id) { return "abandoned:" + id.text; }
+
 /// The ticket whose branch `base` is, when tickets are stacked.
 std::optional<Ticket> ticket_below(Project& project, const std::string& base);
 

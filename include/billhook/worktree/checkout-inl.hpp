@@ -9,16 +9,6 @@ namespace detail {
 /// A file in a checkout's git directory, made when git had written all the files.
 constexpr std::string_view filled_mark = "billhook-filled";
 
-inline std::vector<fs::path> entries_of(const fs::path& dir) {
-  std::error_code none;
-  return {fs::directory_iterator(dir, none), fs::directory_iterator()};
-}
-
-inline void copy_index(const fs::path& from, const fs::path& to) {
-  fs::copy_file(from, to, fs::copy_options::overwrite_existing);
-  fs::last_write_time(to, fs::last_write_time(from));  // By this git knows which entries it cannot trust.
-}
-
 /// Whether the checkout's index and files are all there is to it.
 inline bool is_plain(const fs::path& path, const fs::path& git_dir) {
   const auto is_special = [](const fs::path& file) {
@@ -26,7 +16,7 @@ inline bool is_plain(const fs::path& path, const fs::path& git_dir) {
   };
   return sys::present(git_dir / "index") && sys::present(git_dir / filled_mark) &&
          !sys::present(git_dir / "info/sparse-checkout") && !sys::present(path / ".gitmodules") &&
-         std::ranges::none_of(entries_of(git_dir), is_special);
+         std::ranges::none_of(sys::entries_of(git_dir), is_special);
 }
 
 inline void clean(const Project& project, const fs::path& path) {
@@ -51,7 +41,7 @@ inline void remove_touched(const Project& project, const fs::path& path, const f
   for (fs::recursive_directory_iterator at(path), end; at != end; ++at) {
     const auto is_kept = [&] {
       const auto name = at->path().lexically_relative(path);
-      return name == ".git" || in_cache(project.config.worktree.caches, name);
+      return name == ".git" || path_matches(project.config.worktree.caches, name);
     };
     if (!at->is_symlink() && at->is_directory()) {
       if (is_kept()) at.disable_recursion_pending();
@@ -67,7 +57,7 @@ inline void fill_from(const Project& project, const fs::path& spare, const fs::p
   fs::copy_file(path / ".git", spare / "files/.git", fs::copy_options::overwrite_existing);
   fs::rename(path, spare / "empty");
   fs::rename(spare / "files", path);
-  copy_index(spare / "index", git_dir / "index");
+  git::copy_index(spare / "index", git_dir / "index");
   const git::Git git(path);
   if (!git.attempt_write({"read-tree", "-u", "--reset", "HEAD"})
            .exit.ok()) {  // Its objects may have been pruned since.
@@ -80,7 +70,7 @@ inline void fill_from(const Project& project, const fs::path& spare, const fs::p
 
 /// Takes a spare out of everyone else's sight. The caller holds the registry's lock.
 inline std::optional<fs::path> take_spare(const Project& project, const fs::path& spares, const std::string& revision) {
-  const auto found = entries_of(spares);
+  const auto found = sys::entries_of(spares);
   if (found.empty() || project.git.config_flag("core.sparseCheckout")) return std::nullopt;
   auto taken = doomed_dir(project) / sys::random_hex(6);
   sys::move_tree(found.front(), taken);
@@ -93,23 +83,47 @@ inline std::optional<fs::path> take_spare(const Project& project, const fs::path
   return std::nullopt;
 }
 
+/// The link that names the repository whose checkouts are in `folder`. Empty for a folder that goes with the main
+/// checkout, even when that is copied.
+inline fs::path owner_link(const Project& project, const fs::path& folder) {
+  const bool own =
+      project.config.worktree.dir.empty() || folder.native().starts_with((project.repo.main / "").native());
+  return own ? fs::path() : folder / ".owner";
+}
+
+inline void take_folder(const Project& project, const fs::path& folder) {
+  if (!sys::present(folder)) sys::write_file(folder / ".gitignore", "*\n");  // It may be inside a checkout.
+  if (const auto link = owner_link(project, folder); !link.empty() && !fs::exists(link)) {
+    std::error_code taken;
+    if (fs::is_symlink(link)) fs::remove(link);  // Its repository has moved or gone.
+    fs::create_symlink(project.repo.common, link, taken);
+  }
+  require_own_folder(project, folder);
+}
+
 }  // namespace detail
 
 sys::Lock lock_registry(const Project& project) { return sys::Lock::wait(project.lock_file("registry")); }
+
+void require_own_folder(const Project& project, const fs::path& folder) {
+  const auto link = detail::owner_link(project, folder);
+  if (fs::exists(link) && !fs::equivalent(link, project.repo.common))
+    fail("{} has the worktrees of {}; give each repository its own worktree.dir, or remove {} if that has left", folder,
+         fs::canonical(link), link);
+}
 
 fs::path spares_dir(const Project& project) { return root(project) / ".spares"; }
 
 fs::path doomed_dir(const Project& project) { return root(project) / ".doomed"; }
 
-bool has_spare(const fs::path& spares) { return !detail::entries_of(spares).empty(); }
+bool has_spare(const fs::path& spares) { return !sys::entries_of(spares).empty(); }
 
 bool add_checkout(const Project& project, const fs::path& path, const Strings& how, const std::string& revision,
                   const fs::path& spares) {
   std::optional<fs::path> spare;
   {
     const auto registry = lock_registry(project);
-    if (const auto ignore = path.parent_path() / ".gitignore"; !sys::present(path.parent_path()))
-      sys::write_file(ignore, "*\n");  // It may be inside a checkout.
+    detail::take_folder(project, path.parent_path());
     spare = detail::take_spare(project, spares, how.empty() ? git::branch_ref(revision) : revision);
     // git adds to a reflog that exists whatever the setting, and by it salvage finds commits that no branch has.
     Strings args{"-c", "core.logAllRefUpdates=true", "worktree", "add", "--quiet", "--no-checkout"};
@@ -132,8 +146,9 @@ bool add_checkout(const Project& project, const fs::path& path, const Strings& h
 }
 
 void remove_checkout(const Project& project, const fs::path& path, const fs::path& spares, std::int64_t limit) {
+  require_own_folder(project, path.parent_path());
   const auto git_dir = own_git_dir(project, path);
-  const auto has_room = [&] { return !spares.empty() && std::ssize(detail::entries_of(spares)) < limit; };
+  const auto has_room = [&] { return !spares.empty() && std::ssize(sys::entries_of(spares)) < limit; };
   // A shell that stands in it would find itself in the next ticket's worktree.
   const bool recyclable = git_dir && has_room() && !sys::is_stood_in(path) && path.parent_path() == root(project) &&
                           detail::is_plain(path, *git_dir);
@@ -141,7 +156,7 @@ void remove_checkout(const Project& project, const fs::path& path, const fs::pat
   fs::create_directories(doomed);
   if (recyclable) {
     detail::clean(project, path);
-    detail::copy_index(*git_dir / "index", doomed / "index");
+    git::copy_index(*git_dir / "index", doomed / "index");
     fs::rename(path, doomed / "files");  // First, since a checkout with files missing looks like work.
     detail::remove_touched(project, doomed / "files", *git_dir / detail::filled_mark);
   }

@@ -10,6 +10,9 @@ namespace billhook::worktree {
 /// The lock around fetching, and adding and removing worktrees, which fail when git does two at once.
 sys::Lock lock_registry(const Project& project);
 
+/// Fails if another repository keeps its checkouts in `folder`: each would take the other's for its own.
+void require_own_folder(const Project& project, const fs::path& folder);
+
 /// Where the spares for tickets are kept.
 fs::path spares_dir(const Project& project);
 bool has_spare(const fs::path& spares);

@@ -119,7 +119,7 @@ inline Sha commit_changes(const Job& job, const Worktree& worktree, const Survey
 inline Committed commit(const Job& job, const std::string& subject) {
   auto& project = job.project;
   const auto worktree = require(job);
-  const auto message = fmt::format("{}\n\nBillhook-Ticket: {}\n", subject, job.id());
+  const auto message = fmt::format("{}\n\n{}\n", subject, trailer_of(job.id()));
   auto seen = survey(project, worktree);
   detail::halt_if_unfit(worktree, seen);
   detail::rejoin_branch(worktree, seen);

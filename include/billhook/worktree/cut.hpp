@@ -9,6 +9,7 @@
 #include <billhook/worktree/stack.hpp>
 #include <billhook/worktree/travel.hpp>
 #include <billhook/worktree/warnings.hpp>
+#include <billhook/worktree/wind_up.hpp>
 
 namespace billhook::worktree {
 
@@ -28,6 +29,7 @@ class Cutter {
   }
 
   Json cut() {
+    require_own_folder(project_, worktree_.path.parent_path());
     fetch();
     if (const auto below = ticket_below(project_, effective_base(project_, worktree_.base)))
       arrive_below(project_, below->id);
@@ -80,7 +82,7 @@ class Cutter {
     using Remote = Facts::Remote;
     tip_ = project_.git.resolve(worktree_.ref());
     remote_ = restart_ ? std::nullopt : project_.git.resolve(remote_ref());
-    if (remote_ && remote_->text == store::recall(project_.db, abandoned_key())) remote_.reset();
+    if (remote_ && remote_->text == store::recall(project_.db, abandoned_key(job_.id()))) remote_.reset();
     // The branch on origin may lag behind one that was rewritten, and was then sent.
     if (remote_ && tip_ && pushed_ && project_.git.is_ancestor(*remote_, pushed_->carrier)) remote_.reset();
     Facts found{.branch = tip_.has_value(), .spare = has_spare(spares_dir(project_)), .restart = restart_};
@@ -104,9 +106,6 @@ class Cutter {
     }
     return found;
   }
-
-  /// Names the remote commit that a restart left behind, so that it does not count as diverged work.
-  std::string abandoned_key() const { return "abandoned:" + job_.id().text; }
 
   void refuse(Plan plan) const {
     if (plan == Plan::refuse_foreign)
@@ -170,7 +169,7 @@ class Cutter {
     tip_.reset();
     const auto left = project_.git.resolve(remote_ref());
     job_.write([&] {
-      if (left) store::remember(project_.db, abandoned_key(), left->text);
+      if (left) store::remember(project_.db, abandoned_key(job_.id()), left->text);
       project_.db.run("UPDATE runs SET session = '' WHERE ticket = ?1",
                       job_.id());  // The conversation starts over too.
       for (const char* key : {"agent", "commit", "gate", "patch"})

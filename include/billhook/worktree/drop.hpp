@@ -1,9 +1,9 @@
 #pragma once
 #include <billhook/worktree/base.hpp>
 #include <billhook/worktree/checkout.hpp>
-#include <billhook/worktree/furnish.hpp>
 #include <billhook/worktree/salvage.hpp>
 #include <billhook/worktree/travel.hpp>
+#include <billhook/worktree/wind_up.hpp>
 
 namespace billhook::worktree {
 

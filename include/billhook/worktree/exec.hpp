@@ -1,6 +1,7 @@
 #pragma once
 #include <billhook/sys/wrap.hpp>
 #include <billhook/ticket/waiting.hpp>
+#include <billhook/worktree/run.hpp>
 #include <billhook/worktree/worktrees.hpp>
 
 namespace billhook::worktree {
@@ -9,12 +10,13 @@ constexpr HaltCode exec_failed{"exec-failed", Kind::again, "the command exited w
 
 /// Runs a person's command in the job's worktree, or with none their shell. Its output goes to stderr, since stdout is
 /// for records. It gets stdin only when the ticket was named, since otherwise that is the record stream.
-inline Json exec(const Job& job, Strings argv) {
+inline Json exec(const Job& job, Strings argv, sys::Env env = {}) {
   const auto worktree = require(job);
   if (argv.empty() && !job.ask.named) fail("a shell needs the ticket as an operand; or give a command after --");
   if (argv.empty()) argv = {sys::env("SHELL").empty() ? "/bin/sh" : sys::env("SHELL")};
-  const auto pid = sys::start({argv, worktree.path, environment(job.project, worktree),
-                               job.ask.named ? STDIN_FILENO : -1, STDERR_FILENO, STDERR_FILENO, false});
+  env.merge(environment(job.project, worktree));
+  const auto pid =
+      sys::start({argv, worktree.path, env, job.ask.named ? STDIN_FILENO : -1, STDERR_FILENO, STDERR_FILENO, false});
   const auto exit = sys::wait_in_place(pid, ticket::while_waiting(job));
   Json result{{"status", exit.status()}};
   if (!exit.ok()) throw Halt(exec_failed, fmt::format("{} {}", argv.front(), exit.text())).with_result(result);

@@ -1,5 +1,6 @@
 #pragma once
 #include <billhook/worktree/checkout.hpp>
+#include <billhook/worktree/travel.hpp>
 
 namespace billhook::worktree {
 
@@ -23,6 +24,14 @@ inline sys::Output fetch_refs(const Project& project, const std::string& remote,
   args.insert(args.end(), refspecs.begin(), refspecs.end());
   const auto registry = lock_registry(project);
   return project.git.attempt_remote(args, timeout);
+}
+
+/// Fetches a remote's branch, and returns its tip; nothing if the remote has none such.
+inline std::optional<Sha> fetch_branch(const Project& project, const std::string& remote, const std::string& branch) {
+  const auto fetched = fetch_refs(project, remote, {tracking(remote, branch)});
+  if (!fetched.exit.ok())
+    throw Halt(push_failed, fmt::format("{} cannot be reached: {}", remote, git::complaint(fetched)));
+  return project.git.resolve(fmt::format("refs/remotes/{}/{}", remote, branch));
 }
 
 }  // namespace billhook::worktree

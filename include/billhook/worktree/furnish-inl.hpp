@@ -1,6 +1,7 @@
 #pragma once
 #include <glob.h>
 #include <billhook/worktree/furnish.hpp>
+#include <billhook/worktree/run.hpp>
 #include <billhook/worktree/salvage.hpp>
 
 namespace billhook::worktree {
@@ -84,7 +85,7 @@ void copy_in(Project& project, const Worktree& worktree, Made& made) {
     } else if (!is_tracked(path)) {
       paths.push_back(path);
       if (sys::present(worktree.path / path) && !made.is_untouched(path) &&
-          !in_cache(project.config.worktree.caches, path))
+          !path_matches(project.config.worktree.caches, path))
         overwritten.loose.push_back(path);
     }
   }
@@ -116,42 +117,13 @@ void furnish(const Job& job, const Worktree& worktree, Made& made) {
   const auto exit = config.setup.empty() ? sys::Exit{} : run(job, worktree, config.setup, log, config.timeout);
   for (const auto& [kind, path, staged] : git::status(worktree.git(), git::Ignored::list).entries) {
     const bool tracked = kind == git::Status::Kind::tracked || kind == git::Status::Kind::submodule;
-    if (tracked || !in_cache(config.caches, path)) made.add(path, tracked ? Made::Origin::edited : Made::Origin::own);
+    if (tracked || !path_matches(config.caches, path))
+      made.add(path, tracked ? Made::Origin::edited : Made::Origin::own);
   }
   if (exit && exit->ok()) return;
   throw Halt(setup_failed, fmt::format("set-up ({}) {}; see {}", config.setup,
                                        exit ? exit->text() : "ran past worktree.timeout", log))
       .with_log(log);
-}
-
-void tear_down(const Job& job, const Worktree& worktree) {
-  const auto& config = job.project.config.worktree;
-  if (config.teardown.empty()) return;
-  const auto log = job.project.new_log(job.id(), "teardown.log");
-  if (const auto exit = run(job, worktree, config.teardown, log, config.timeout); !exit || !exit->ok()) {
-    sys::say(fmt::format("{}: teardown {}; see {}", job.id(), exit ? exit->text() : "ran past worktree.timeout", log));
-  }
-}
-
-std::optional<Salvage> wind_up(const Job& job, const Worktree& worktree, Stake& stake, std::string_view reason,
-                               bool always) {
-  auto& project = job.project;
-  job.keep_alive();
-  if (!stake.seen || project.config.worktree.teardown.empty()) return salvage(project, worktree, stake, reason, always);
-  auto saved = salvage(project, worktree, {stake.seen, stake.unsaved}, reason, always || !stake.loose.empty());
-  if (saved) add_trash(project, worktree, stake, *saved, Transfer::copy);  // Teardown may need them where they are.
-  const auto changed = stake.seen->changed;
-  tear_down(job, worktree);
-  stake = stake_in(project, worktree);
-  job.keep_alive();
-  if (!saved) return salvage(project, worktree, stake, reason);
-  auto left = stake;  // The files that teardown wrote join the trash, so that one salvage has everything.
-  if (stake.seen) {
-    std::ranges::copy_if(stake.seen->changed, std::back_inserter(left.loose),
-                         [&](const std::string& path) { return !contains(changed, path); });
-  }
-  add_trash(project, worktree, left, *saved, Transfer::copy);
-  return saved;
 }
 
 }  // namespace billhook::worktree

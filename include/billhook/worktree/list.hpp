@@ -1,6 +1,7 @@
 #pragma once
 #include <billhook/git/graph.hpp>
 #include <billhook/worktree/base.hpp>
+#include <billhook/worktree/run.hpp>
 #include <billhook/worktree/survey.hpp>
 
 namespace billhook::worktree {

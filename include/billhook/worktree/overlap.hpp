@@ -35,7 +35,9 @@ inline std::vector<Footprint> footprints(Project& project, git::Graph& graph) {
     auto& tip = tips[worktree.base];
     if (tip.empty()) tip = base_tip(project, effective_base(project, worktree.base)).value_or(worktree.base_sha);
     const auto fork = quick_fork_point(project, graph, worktree, seen.head, tip);
-    found.push_back({worktree.ticket, {seen.head, tree}, fork, git::changes(project.git, fork, tree)});
+    const auto changes = graph.changes(fork, tree);
+    found.push_back(
+        {worktree.ticket, {seen.head, tree}, fork, changes ? *changes : git::changes(project.git, fork, tree)});
   }
   return found;
 }
@@ -103,12 +105,8 @@ inline Pairs shared_files(const git::Git& git, const std::vector<Footprint>& pri
 
 /// The paths that conflict when git itself merges the two commits.
 inline Strings conflicts_by_git(const git::Git& git, const Sha& ours, const Sha& theirs) {
-  const auto merged =
-      git.attempt({"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours.text, theirs.text});
-  auto paths = split(merged.out, '\0');
-  if (paths.empty()) fail("git merge-tree failed: {}", git::complaint(merged));
-  paths.erase(paths.begin());  // The tree.
-  for (auto& path : paths) {   // git moves a file that is in another's way to PATH~COMMIT.
+  auto paths = git::try_merge(git, ours, theirs).conflicts;
+  for (auto& path : paths) {  // git moves a file that is in another's way to PATH~COMMIT.
     if (path.ends_with("~" + ours.text) || path.ends_with("~" + theirs.text)) path.erase(path.rfind('~'));
   }
   return paths;

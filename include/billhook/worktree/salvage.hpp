@@ -5,7 +5,7 @@
 // - refs/billhook/salvage/ID/N is a commit whose tree is the files. Its parents are HEAD, a commit of the index,
 //   and the ticket's branch if that was elsewhere.
 // - trash/ID/N in the state folder has files/, which no commit can hold, and modules/, the submodules' repositories.
-#include <billhook/worktree/survey.hpp>
+#include <billhook/worktree/stake.hpp>
 
 namespace billhook::worktree {
 
@@ -23,19 +23,6 @@ void to_json(Json& json, const Salvage& salvage);
 
 /// Those of one ticket, or of all if `id` is empty; each ticket's oldest first.
 std::vector<Salvage> salvages(const Project& project, const TicketId& id = {});
-
-/// What is at stake if a worktree goes.
-struct Stake {
-  std::optional<Survey> seen;  ///< Nothing when the folder is gone or is no checkout.
-  Strings unsaved;             ///< Work that no branch holds, in words.
-  Strings loose;               ///< Paths for the trash; "." for the whole folder.
-  bool modules = false;        ///< A submodule has commits that exist only here.
-
-  std::vector<Sha> strays;  ///< Commits that were left behind on a detached HEAD.
-
-  bool needs_ref() const { return !unsaved.empty() || !strays.empty(); }
-};
-Stake stake_in(Project& project, const Worktree& worktree);
 
 /// Saves what is at stake, and with `always` the branch as well. The loose files are moved, not copied. It has all
 /// reached the disk when this returns; if it throws, the caller must destroy nothing.
@@ -55,8 +42,5 @@ void unpack_modules(const Salvage& saved, const fs::path& checkout);
 
 /// Removes it for good.
 void discard(const Project& project, const Salvage& saved);
-
-/// git's record of the worktree at `path`, which outlives the folder.
-std::optional<fs::path> registration_of(const Project& project, const fs::path& path);
 
 }  // namespace billhook::worktree

@@ -126,8 +126,7 @@ inline void show_repository(Mounts& mounts, const Project& project, const Worktr
   for (const auto& dir : {project.repo.main, common, root(project), worktree.path.parent_path()}) mounts.seal(dir);
   std::error_code none;
   for (const auto& entry : fs::directory_iterator(common / "worktrees", none)) {  // A person's can be anywhere.
-    const auto file =
-        fs::weakly_canonical(entry.path() / first_line(sys::read_file(entry.path() / "gitdir").value_or("")), none);
+    const auto file = git::registered_at(entry);
     if (file.filename() == ".git" && !mounts.is_covered(file.parent_path())) mounts.seal(file.parent_path());
   }
   for (const char* name : {"objects", "refs", "packed-refs", "reftable", "HEAD", "info", "shallow"})

@@ -32,6 +32,24 @@ inline Strings rebase(const git::Git& git, const Sha& fork, const Sha& onto) {
   return conflicts;
 }
 
+/// `rebase` in the ticket's own checkout, whose work is all committed; the branch is salvaged first. Returns the files
+/// that conflict or are in the way. What set-up or a gate has done to tracked files stays as it is.
+inline Strings follow(Project& project, const Span& span, const Sha& onto, const std::string& name) {
+  const auto git = span.worktree.git();
+  const auto planned = git::changes(git, span.head, onto);
+  const auto edited = git::status(git).paths(git::Status::Kind::tracked);
+  auto obstacles = git::collisions(span.worktree.path, planned);
+  for (const auto& change : planned) {
+    if (contains(edited, change.path)) obstacles.push_back(change.path);
+  }
+  if (!obstacles.empty()) return obstacles;
+  salvage(project, span.worktree, {}, "before following " + name, true);
+  git::hide(git, edited);  // Should the marks stay, a survey sees through them.
+  obstacles = rebase(git, span.fork, onto);
+  git::unhide(git, edited);
+  return obstacles;
+}
+
 inline void halt_if_below_unstarted(Project& project, const std::string& base, const TicketId& id) {
   const auto below = ticket_below(project, base);
   if (below) halt_if_dropped(*below, id);
@@ -54,11 +72,7 @@ inline void follow_below(Project& project, Worktree& worktree) {
   if (!seen.is_committed(worktree))
     return sys::say(fmt::format("{}: {} has moved, but uncommitted work keeps this worktree from following",
                                 worktree.ticket, base));
-  auto obstacles = git::collisions(worktree.path, git::changes(project.git, seen.head, *tip));
-  if (obstacles.empty()) {
-    salvage(project, worktree, {}, "before following " + base, true);
-    obstacles = rebase(worktree.git(), fork_point(project, worktree, seen.head), *tip);
-  }
+  const auto obstacles = follow(project, {worktree, fork_point(project, worktree, seen.head), seen.head}, *tip, base);
   if (!obstacles.empty())
     return sys::say(
         fmt::format("{}: it cannot follow {}, which conflicts in {}", worktree.ticket, base, some_of(obstacles)));

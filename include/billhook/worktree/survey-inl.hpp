@@ -23,7 +23,7 @@ inline git::Status true_status(const Worktree& worktree, const git::IndexFacts& 
 /// A name such as "target" may be source too. So a file that git does not ignore is a cache's only if the pattern
 /// matches from the top, at a folder in which nothing is tracked.
 inline bool is_disposable(const Strings& caches, const std::string& path, bool ignored, const git::IndexFacts& index) {
-  if (ignored) return in_cache(caches, path);
+  if (ignored) return path_matches(caches, path);
   fs::path start;
   for (const auto& part : fs::path(path)) {
     start /= part;
@@ -75,15 +75,6 @@ void Made::save(Project& project, const TicketId& id) const {
   for (const auto& [path, item] : items_)
     project.db.run("INSERT INTO made VALUES (?1, ?2, ?3, ?4, ?5)", id, project.db.machine(), path, item.fingerprint,
                    static_cast<int>(item.origin));
-}
-
-bool in_cache(const Strings& caches, const std::string& path) {
-  return std::ranges::any_of(caches, [&](const std::string& pattern) {
-    const auto matches = [&](const std::string& name) {
-      return ::fnmatch(pattern.c_str(), name.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
-    };
-    return contains(pattern, '/') ? matches(path) : std::ranges::any_of(split(path, '/'), matches);
-  });
 }
 
 Survey survey(Project& project, const Worktree& worktree, git::Ignored ignored) {

@@ -1,5 +1,6 @@
 #pragma once
 // What is in a worktree, sorted by whose it is.
+#include <billhook/core/pattern.hpp>
 #include <billhook/git/status.hpp>
 #include <billhook/worktree/worktrees.hpp>
 
@@ -49,9 +50,6 @@ class Made {
   Items items_;
   std::map<std::string, bool> untouched_;
 };
-
-/// Whether `path` is in a declared cache. A pattern with no slash matches at any depth, as in .gitignore.
-bool in_cache(const Strings& caches, const std::string& path);
 
 struct Survey {
   Sha head;

@@ -4,8 +4,7 @@
 // - What travels is a carrier: a commit whose tree is the worktree's files, and whose parents are the branch's tip and
 //   the carrier before it. So nothing that was once sent is ever out of reach.
 // - Each machine pushes carriers to a ref of its own, and the store says which counts, in a write that checks the
-// claim.
-//   So a worker that was replaced can overwrite nothing.
+//   claim. So a worker that was replaced can overwrite nothing.
 // - origin's copy of the branch follows afterwards, for people. It is only ever moved from a commit that a carrier has.
 // - Sending makes every other machine's checkout stale. A stale one is salvaged and removed before it is used.
 #include <billhook/worktree/worktrees.hpp>
@@ -56,8 +55,8 @@ std::optional<Pushed> send(Project& project, const TicketId& id, ticket::Ask ask
 /// Moves origin's branch to the tip that was sent, unless someone has pushed commits of their own to it.
 void push_branch(const Project& project, const TicketId& id, const Pushed& pushed);
 
-/// `send`, but a failure is only reported: for a run under way, or one that has halted. If the
-/// claim is lost, what is here is salvaged.
+/// `send`, but a failure is only reported: for a run under way, or one that has halted. If that has `ended`
+/// and the claim is lost, what is here is salvaged.
 void checkpoint(const Job& job, bool ended);
 
 /// Brings the ticket's branch here up to what another machine sent. The caller holds the claim and the worktree's lock.

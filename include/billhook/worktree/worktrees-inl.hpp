@@ -1,7 +1,5 @@
 #pragma once
-#include <billhook/git/wreck.hpp>
-#include <billhook/sys/secrets.hpp>
-#include <billhook/worktree/sandbox.hpp>
+#include <billhook/worktree/run.hpp>
 
 namespace billhook::worktree {
 namespace detail {
@@ -24,45 +22,6 @@ std::vector<Worktree> select(Project& project, const std::string& where, const a
 inline fs::path lock_file(const Project& project, const TicketId& id) {
   return project.lock_file("worktree-" + id.text);
 }
-inline fs::path marks_dir(const Project& project, const std::string& name) { return project.state / "keepers" / name; }
-
-/// A keeper's program may have been ended in the middle of a git command. Its mark stays until what that left is gone.
-inline void retire(const Project& project, const fs::path& mark, const std::vector<fs::path>& leftovers) {
-  if (git::remove_abandoned(project.repo.common, leftovers, sys::modified(mark).value_or(now()))) fs::remove(mark);
-}
-
-/// Where even a program that ended well may leave a lock, since a `git gc` that it set off is ended with it.
-inline std::vector<fs::path> likely_locks(const Project& project, const Worktree& worktree) {
-  auto locks = git::housekeeping_locks(project.repo.common);
-  std::ranges::copy(git::locks_in(own_git_dir(project, worktree.path).value_or("")), std::back_inserter(locks));
-  locks.push_back(project.repo.common / (worktree.ref() + ".lock"));
-  return locks;
-}
-
-class CappedLog {
- public:
-  explicit CappedLog(int fd) : fd_(fd) {}
-
-  bool add(const std::string& line) {
-    constexpr std::size_t end_bytes = 65536;
-    (end_ += sys::masked(line)) += '\n';
-    if (written_ < max_output_bytes) {
-      written_ += std::ssize(end_);
-      sys::write_all(fd_, std::exchange(end_, {}));
-    } else if (end_.size() > 2 * end_bytes) {
-      end_.replace(0, end_.size() - end_bytes, "[some output is left out]\n");
-    }
-    return true;
-  }
-
-  void finish() const { sys::write_all(fd_, end_); }
-
- private:
-  int fd_;
-  std::int64_t written_ = 0;
-  std::string end_;
-};
-
 }  // namespace detail
 
 fs::path root(const Project& project) {
@@ -111,9 +70,15 @@ void forget(Project& project, const TicketId& id) {
 std::optional<fs::path> own_git_dir(const Project& project, const fs::path& path) {
   auto dir = git::git_dir(path);
   if (!dir || *dir == project.repo.common || git::common_dir(*dir) != project.repo.common) return std::nullopt;
-  const auto points_back =
-      fs::weakly_canonical(*dir / first_line(sys::read_file(*dir / "gitdir").value_or(""))) == path / ".git";
-  return points_back ? dir : std::nullopt;
+  return git::registered_at(*dir) == path / ".git" ? dir : std::nullopt;
+}
+
+std::optional<fs::path> registration_of(const Project& project, const fs::path& path) {
+  if (auto dir = own_git_dir(project, path)) return dir;
+  for (const auto& entry : sys::entries_of(project.repo.common / "worktrees")) {
+    if (git::registered_at(entry) == path / ".git") return entry;
+  }
+  return std::nullopt;
 }
 
 Worktree require(const Job& job) {
@@ -123,11 +88,9 @@ Worktree require(const Job& job) {
     throw Halt(missing, "it has no worktree; make one with " + cut).with_next(cut);
   }
   if (!own_git_dir(job.project, worktree->path)) {
-    throw Halt(
-        broken,
-        fmt::format(
-            "{} has lost its .git file; mend it with git worktree repair, or start over with wt-cut --restart {}",
-            worktree->path, job.id()));
+    throw Halt(broken, fmt::format("{} has lost its .git file, or has been moved; mend it with git worktree repair, or "
+                                   "start over with wt-cut --restart {}",
+                                   worktree->path, job.id()));
   }
   return std::move(*worktree);
 }
@@ -140,64 +103,5 @@ sys::Lock lock(const Project& project, const TicketId& id, Duration patience) {
 }
 
 bool in_use(const Project& project, const TicketId& id) { return sys::Lock::held(detail::lock_file(project, id)); }
-
-void end_strays(const Project& project, const std::string& name) {
-  git::clear_wrecks(project.repo.common);
-  std::error_code none;
-  for (const auto& mark : fs::directory_iterator(detail::marks_dir(project, name), none)) {
-    sys::end_strays(mark.path().filename());
-    detail::retire(project, mark, git::leftovers_in(project.repo.common));
-  }
-  fs::remove(detail::marks_dir(project, name), none);
-}
-
-sys::Env environment(const Project& project, const Worktree& worktree) {
-  const auto& config = project.config.worktree;
-  sys::Env env{{"BILLHOOK_TICKET", worktree.ticket.text},
-               {"BILLHOOK_WT", worktree.path},
-               {"BILLHOOK_MAIN", project.repo.main},
-               {"BILLHOOK_BASE_SHA", worktree.base_sha.text},
-               {"BILLHOOK_PORT", std::to_string(config.first_port + worktree.slot * config.ports)}};
-  // An outer `make -i` or `make -n` would otherwise turn a gate's own make into a pass.
-  for (const char* name : {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "BILLHOOK_JOB", "BILLHOOK_EVENT"}) env[name].reset();
-  return env;
-}
-
-Json keep(Project& project, const Worktree& worktree, const std::function<Json(const sys::Keeper&)>& work,
-          const sys::Chore& chore) {
-  const auto mark = detail::marks_dir(project, worktree.path.filename()) / sys::random_hex(12);
-  sys::open_file(mark, O_WRONLY | O_CREAT);
-  project.db.close();
-  auto result = sys::keep(mark.filename(), work, chore);
-  detail::retire(project, mark, detail::likely_locks(project, worktree));
-  return result;
-}
-
-std::optional<sys::Exit> run(const Job& job, const Worktree& worktree, const std::string& command, const fs::path& log,
-                             Duration timeout, bool confined) {
-  auto argv = sys::shell("exec 2>&1; " + command);
-  if (confined) argv = confine(job.project, worktree, {}, argv);
-  const auto out = sys::open_file(log, O_WRONLY | O_CREAT | O_APPEND);
-  sys::write_all(out.get(), sys::masked(fmt::format("$ {}\n", command)));
-  sys::progress(fmt::format("{}: {}", job.id(), command));
-  const auto status = keep(job.project, worktree, [&](const sys::Keeper& keeper) -> Json {
-    const auto renew = [&] {
-      job.keep_alive();
-      job.project.db.rest();
-      return true;
-    };
-    detail::CappedLog capped(out.get());
-    const auto ending =
-        keeper.run({argv, worktree.path, environment(job.project, worktree), -1, -1, out.get()},
-                   {.timeout = timeout,
-                    .on_line = [&](const std::string& line) { return capped.add(line); },
-                    .on_tick = renew,
-                    .tick = std::min<Duration>(job.project.db.is_shared() ? 5s : 2s, job.project.config.lease / 4)});
-    capped.finish();
-    if (ending.cause == sys::Ending::Cause::interrupt) throw Halt(interrupted);
-    return ending.cause == sys::Ending::Cause::timeout ? Json() : Json(ending.exit.status());
-  });
-  return status.is_null() ? std::nullopt : std::optional(sys::Exit{.code = status.get<int>()});
-}
 
 }  // namespace billhook::worktree

@@ -1,7 +1,7 @@
 #pragma once
-// The worktrees that Billhook made in this clone, and running other people's programs in them.
-#include <billhook/sys/keeper.hpp>
+// The worktrees that Billhook made in this clone.
 #include <billhook/sys/lock.hpp>
+#include <billhook/sys/process.hpp>
 #include <billhook/ticket/job.hpp>
 
 namespace billhook::worktree {
@@ -43,29 +43,14 @@ void forget(Project& project, const TicketId& id);
 /// Its git directory, if its folder is still a checkout of this repository and of this worktree.
 std::optional<fs::path> own_git_dir(const Project& project, const fs::path& path);
 
+/// git's record of the worktree at `path`, which outlives the folder.
+std::optional<fs::path> registration_of(const Project& project, const fs::path& path);
+
 /// The job's worktree, cut and intact; halts otherwise.
 Worktree require(const Job& job);
 
 /// The lock that whoever works in the ticket's worktree holds. Halts `busy` if it is not had within `patience`.
 sys::Lock lock(const Project& project, const TicketId& id, Duration patience = 20s);
 bool in_use(const Project& project, const TicketId& id);
-
-/// Kills what a dead keeper left running in the checkout of this name. The caller holds that checkout's lock.
-void end_strays(const Project& project, const std::string& name);
-
-/// What agents, set-up and gates find in their environment.
-sys::Env environment(const Project& project, const Worktree& worktree);
-
-/// `sys::keep` for work in `worktree`. The keeper may use the store.
-Json keep(Project& project, const Worktree& worktree, const std::function<Json(const sys::Keeper&)>& work,
-          const sys::Chore& chore = {});
-
-/// A log takes this much of a command's output, and then only its end.
-constexpr std::int64_t max_output_bytes = std::int64_t{64} << 20U;
-
-/// Runs a shell command there under a keeper that renews the job's lease, adding its output to `log`. Nothing means
-/// that it ran past `timeout`. Halts when it is interrupted or the claim is lost.
-std::optional<sys::Exit> run(const Job& job, const Worktree& worktree, const std::string& command, const fs::path& log,
-                             Duration timeout, bool confined = true);
 
 }  // namespace billhook::worktree

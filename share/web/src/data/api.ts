@@ -8,22 +8,26 @@ export type Arguments = Record<string, string | number | boolean | string[] | un
 export class Locked extends Error {}
 
 // The token leaves the address at once, so that it is in no bookmark or screenshot.
-const given = new URLSearchParams(location.search).get("token");
-if (given) {
-  localStorage.setItem("token", given);
-  history.replaceState(null, "", location.pathname + location.hash);
-}
+let given = new URLSearchParams(location.search).get("token");
+if (given) history.replaceState(null, "", location.pathname + location.hash);
 
 function parse<T>(json: string): T {
   return JSON.parse(json, (_key, value: unknown) => (typeof value === "string" ? visible(value) : value));
 }
 
 async function request(path: string, init: RequestInit): Promise<Response> {
-  const token = localStorage.getItem("token");
+  const stored = localStorage.getItem("token");
+  const token = given || stored;
   if (!token) throw new Locked("There is no token.");
   const response = await fetch(`/api/${path}`, { ...init, headers: { Authorization: `Bearer ${token}` } }).catch(() => {
     throw new Error("The server does not answer. Start billhook web again; what it had begun goes on.");
   });
+  if (token !== stored) {
+    // One from an old link must not replace one that works.
+    if (response.status !== 401) localStorage.setItem("token", token);
+    given = null;
+    if (response.status === 401 && stored) return request(path, init);
+  }
   if (response.ok) return response;
   const { message } = parse<{ message: string }>(await response.text());
   throw response.status === 401 ? new Locked(message) : new Error(message);

@@ -54,6 +54,7 @@ export interface Ticket {
   gate?: {
     passed: boolean | null;
     tree?: Sha;
+    steps?: string[];
     restored?: string[];
     failed?: string;
     tests?: string[];

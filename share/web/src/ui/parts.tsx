@@ -45,6 +45,7 @@ function caveat(gate: NonNullable<Ticket["gate"]>, tree?: Sha): string | undefin
 
 export function GateMark({ gate, tree }: { gate: Ticket["gate"]; tree?: Sha }) {
   if (typeof gate?.passed !== "boolean") return <span class="mark plain">Not gated</span>;
+  if (gate.passed && gate.steps?.length === 0) return <span class="mark plain">No gate step applies</span>;
   const verdict = `Gate ${gate.passed ? "passed" : "failed"}`;
   const but = caveat(gate, tree);
   if (but) return <span>{`${verdict}, but ${but}`}</span>;

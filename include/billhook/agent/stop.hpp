@@ -1,0 +1,31 @@
+#pragma once
+#include <billhook/agent/runs.hpp>
+#include <billhook/sys/signal.hpp>
+#include <billhook/ticket/edit.hpp>
+
+namespace billhook::agent {
+
+/// Holds the ticket, which revokes its claim, and waits for its runs to notice.
+inline Json stop(const Job& job) {
+  if (is_closed(job.ticket.stored))
+    throw Halt(ticket::not_ready, fmt::format("the ticket is {}, so there is nothing to stop", job.ticket.stored));
+  ticket::require_current(job);
+  if (job.ticket.stored != Status::ready && job.ticket.hold == Hold::none)
+    return {{"runs", Json::array()}};  // It is a person's move already.
+  ticket::edit(job.project, job.id(), {.fields = {.status = "held"}});
+  budget::Books books(job.project);
+  std::vector<RunId> stopped;
+  for (const auto& run : books.ledger().open_runs()) {
+    if (run.ticket != job.id()) continue;
+    for (const auto deadline = now() + 30s; is_live(job.project, run);
+         sys::doze(run.machine == job.project.db.machine() ? 20ms : 200ms)) {
+      if (now() > deadline) fail("run {} has not ended yet; see agent-list", run.id);
+      sys::stop_if_interrupted();
+    }
+    stopped.push_back(run.id);
+  }
+  books.settle_dead_runs();
+  return {{"runs", stopped}};
+}
+
+}  // namespace billhook::agent
