@@ -161,7 +161,7 @@ load landing
 }
 
 @test "a process that cannot be killed does not hold the gate up" {
-  gate 'setpriv --reuid=65534 sleep 300 >/dev/null 2>&1 & echo $! >"$TMP/pid"; until grep -qx sleep /proc/$!/comm; do sleep 0.05; done'
+  gate 'setpriv --reuid=65534 sleep 90 >/dev/null 2>&1 & echo $! >"$TMP/pid"; until grep -qx sleep /proc/$!/comm; do sleep 0.05; done'
   worked 'touch a'
   run --separate-stderr timeout 60 setpriv --bounding-set=-kill --inh-caps=-all gate-run 1 3>&-
   kill "$(<"$TMP/pid")"

@@ -26,6 +26,10 @@ inline bool append_if_plain(std::string& out, const std::string& text) {
 
 inline void append_scalar(std::string& out, const Json& value) {
   if (value.is_string() && append_if_plain(out, value.get_ref<const std::string&>())) return;
+  if (value.type() == Json::value_t::number_integer) {
+    out += std::to_string(value.get<std::int64_t>());
+    return;
+  }
   // The library's own spelling of a double is not always the shortest, which would give dollars 17 decimals.
   const auto text = value.is_number_float() ? fmt::to_string(value.get<double>())
                                             : value.dump(-1, ' ', false, Json::error_handler_t::replace);
