@@ -12,8 +12,10 @@ export -f repeat nest
 
 # capped COMMAND...: each of its processes has $MEMORY MiB of address space, 256 by default, and 5 seconds of CPU.
 # No file that it writes, in memory or on disk, can pass 100 MiB.
+# The address sanitizer reserves terabytes and is many times slower, so under it only the cap on files holds.
 capped() (
-  ulimit -c 0 -t 5 -v $((${MEMORY:-256} << 10)) -f $((100 << 10))
+  ulimit -c 0 -f $((100 << 10))
+  [[ -n ${ASAN_OPTIONS:-} ]] || ulimit -t 5 -v $((${MEMORY:-256} << 10))
   exec "$@"
 )
 
@@ -32,6 +34,7 @@ shell_engine() {
 OK='echo "{\"type\":\"usage\",\"usd\":1}"; echo "{\"type\":\"result\",\"verdict\":\"ok\"}"'
 
 @test "the caps are real" {
+  unset ASAN_OPTIONS
   run ! capped python3 -c 'bytearray(300 << 20)'
   run ! capped truncate -s 101M "$TMP/file"
   assert_equal "$(capped bash -c 'ulimit -t')" 5
@@ -236,7 +239,7 @@ OK='echo "{\"type\":\"usage\",\"usd\":1}"; echo "{\"type\":\"result\",\"verdict\
 
 @test "the web server refuses a body over 100 kB without reading it" {
   serve
-  prlimit --pid "$SERVER" --cpu=5 --data=$((256 * MiB))
+  [[ -n ${ASAN_OPTIONS:-} ]] || prlimit --pid "$SERVER" --cpu=5 --data=$((256 * MiB))
   truncate -s 1G "$TMP/huge"
 
   assert_equal "$(code "/api/ticket-add?token=$TOKEN" -X POST -T "$TMP/huge")" 413
