@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016 # The scripts of gates are expanded where they run.
+# shellcheck disable=SC2016,SC2154 # The scripts of gates are expanded where they run; `run` sets stderr.
 load helper
 load landing
 

@@ -57,7 +57,6 @@ inline std::string starter_file(const Proposal& proposal) {
     return value.empty() ? fmt::format("# {} = {}", key, example) : fmt::format("{} = {}", key, dump(value));
   };
   return fmt::format(R"(# Billhook's settings for this repository; billhook.toml(5) has the rest.
-
 # These two belong here, above the first table.
 # base = "main"
 # sandbox = true
