@@ -133,6 +133,19 @@ has_acted() { [[ $(agent-list | jq -r .last) == *'make test' ]]; }
   assert_json "$(agent-stop 1 | ticket-set --status ready)" '.status == "ready" and .stop.runs == []'
 }
 
+@test "agent-stop names a run that has ended before it looks" {
+  config '[role.dev]' 'agent = "toy"' '[hook]' 'held = "while agent-list | grep -q .; do sleep 0.05; done"'
+  engine toy hold
+  ticket-add Fix >/dev/null
+  background billhook run >/dev/null
+  holding 1
+
+  run -0 --separate-stderr agent-stop 1
+
+  assert_record '.stop.runs == ["1"]'
+  eventually is_gone "$PID"
+}
+
 @test "agent-stop leaves a closed ticket closed" {
   ticket-add Fix | ticket-set --status dropped
 

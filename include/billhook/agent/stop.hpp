@@ -12,10 +12,10 @@ inline Json stop(const Job& job) {
   ticket::require_current(job);
   if (job.ticket.stored != Status::ready && job.ticket.hold == Hold::none)
     return {{"runs", Json::array()}};  // It is a person's move already.
+  const auto asked = job.project.db.now();  // A quick run is over before it can be looked for among the open ones.
   ticket::edit(job.project, job.id(), {.fields = {.status = "held"}});
-  budget::Books books(job.project);
   std::vector<RunId> stopped;
-  for (const auto& run : books.ledger().open_runs()) {
+  for (const auto& run : runs_since(job.project, asked)) {
     if (run.ticket != job.id()) continue;
     for (const auto deadline = now() + 30s; is_live(job.project, run);
          sys::doze(run.machine == job.project.db.machine() ? 20ms : 200ms)) {
@@ -24,7 +24,7 @@ inline Json stop(const Job& job) {
     }
     stopped.push_back(run.id);
   }
-  books.settle_dead_runs();
+  budget::Books(job.project).settle_dead_runs();
   return {{"runs", stopped}};
 }
 
