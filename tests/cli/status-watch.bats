@@ -16,6 +16,7 @@ watching() {
     ended=$?; stty -g >"$TMP/after"; (exit $ended)' "${1:-80}" "${2:-24}"
   eventually shows '^Needs you'
   VIEW=$(<"$TMP/view")
+  eventually follower >/dev/null
 }
 
 follower() { pgrep -P "$VIEW" -x billhook-log; }
