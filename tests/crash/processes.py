@@ -10,6 +10,13 @@ from pathlib import Path
 PATIENCE = 120  # Seconds. A guard against hanging, not a measure of speed.
 
 
+def environment(*folders: Path) -> dict[str, str]:
+    """What a trial's commands inherit: the programs to test, then `folders`, and what tests/sanitize has set."""
+    path = [os.environ["BILLHOOK_BIN"], *folders, os.environ.get("TEST_PATH"), "/usr/bin:/bin:/usr/sbin:/sbin"]
+    kept = {name: os.environ[name] for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS") if name in os.environ}
+    return kept | {"PATH": ":".join(str(folder) for folder in path if folder), "GIT_CONFIG_NOSYSTEM": "1"}
+
+
 def adopt_orphans() -> None:
     pr_set_child_subreaper = 36
     if ctypes.CDLL(None).prctl(pr_set_child_subreaper, 1) != 0:

@@ -60,9 +60,8 @@ class World:
         self.store = self.repo / ".git/billhook/store.sqlite"
         self.machine_store = self.disk / ".local/state/billhook/machine.sqlite"
         self.cron = "billhook sweep; billhook run -j 3"
-        self.env = {"PATH": f"{os.environ['BILLHOOK_BIN']}:{HERE}/bin:{HERE.parent}/rig:/usr/bin:/bin",
-                    "HOME": str(self.disk), "WITNESS": str(self.witness), "BILLHOOK_SLOTS": str(top / "slots"),
-                    "GIT_CONFIG_NOSYSTEM": "1"}
+        self.env = processes.environment(HERE / "bin", HERE.parent / "rig") | {
+            "HOME": str(self.disk), "WITNESS": str(self.witness), "BILLHOOK_SLOTS": str(top / "slots")}
 
     def create(self, attempts: int = 3, next_role: str = "land") -> None:
         shutil.rmtree(self.live, ignore_errors=True)

@@ -1,6 +1,5 @@
 """Three hosts, their store and their remote, and an operator who raises the daily limit when it is used up."""
 import json
-import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from typing import Any
 
 import psycopg2
 
+import processes
 from hosts import ORIGIN, STORE, SUBNETS, Broken, Host, make_bridge, sh
 
 HERE = Path(__file__).resolve().parent
@@ -54,9 +54,8 @@ class Fleet:
         self.used_up: dict[int, int] = {}  # The last run that started under each limit.
         self.tickets = 0
         self.db: Any = None
-        self.env = {"PATH": f"{os.environ['BILLHOOK_BIN']}:{HERE / 'bin'}:{os.environ['PATH']}",
-                    "WITNESS": str(self.witness), "GIT_CONFIG_NOSYSTEM": "1",
-                    "GIT_CONFIG_GLOBAL": str(top / "gitconfig")}
+        self.env = processes.environment(HERE / "bin") | {
+            "WITNESS": str(self.witness), "GIT_CONFIG_GLOBAL": str(top / "gitconfig")}
         self.witness.mkdir()
         (top / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
         make_bridge()
