@@ -11,7 +11,7 @@ inline Json stop(const Job& job) {
     throw Halt(ticket::not_ready, fmt::format("the ticket is {}, so there is nothing to stop", job.ticket.stored));
   ticket::require_current(job);
   if (job.ticket.stored != Status::ready && job.ticket.hold == Hold::none)
-    return {{"runs", Json::array()}};  // It is a person's move already.
+    return {{"runs", Json::array()}};       // It is a person's move already.
   const auto asked = job.project.db.now();  // A quick run is over before it can be looked for among the open ones.
   ticket::edit(job.project, job.id(), {.fields = {.status = "held"}});
   std::vector<RunId> stopped;
