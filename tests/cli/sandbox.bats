@@ -84,6 +84,19 @@ commit_probe() {
   [[ -e $(wt 1)/vendor/new && ! -e $TMP/ran ]]
 }
 
+@test "a Node.js in the home folder finds its libraries, and the rest of its prefix stays hidden" {
+  mkdir -p "$HOME"/conda/{bin,lib/node_modules,etc}
+  echo found >"$HOME/conda/lib/libnode.so"
+  echo planted >"$HOME/conda/etc/key"
+  printf '#!/bin/sh\ncat "${0%%/*}"/../lib/libnode.so "${0%%/*}"/../etc/key\n' >"$HOME/conda/bin/node"
+  chmod +x "$HOME/conda/bin/node"
+  boxed 'node >seen; true'
+
+  PATH=$HOME/conda/bin:$PATH work
+
+  assert_equal "$(cat "$(wt 1)/seen")" found
+}
+
 @test "the network can be switched off, and left on for the agent alone" {
   background python3 -c 'import os, socket, signal
 server = socket.create_server(("127.0.0.1", 0))

@@ -83,6 +83,15 @@ inline void show_program(Mounts& mounts, const std::string& name) {
   mounts.keep_visible(fs::absolute(*found));
 }
 
+/// Node.js from conda has its shared libraries beside node_modules, in the lib of its prefix.
+inline void show_node(Mounts& mounts) {
+  const auto found = sys::which("node");
+  if (!found) return;
+  show_program(mounts, "node");
+  const auto lib = fs::canonical(*found).parent_path().parent_path() / "lib";
+  if (std::error_code none; fs::is_directory(lib / "node_modules", none)) mounts.keep_visible(lib);
+}
+
 /// Of git's configuration, only what is needed to read the repository and to name its author.
 inline fs::path plain_config(const Project& project) {
   const auto file = project.state / "sandbox-config";
@@ -167,7 +176,7 @@ Strings confine(const Project& project, const Worktree& worktree, const AgentAcc
   for (const auto& path : {sys::bin_dir(), sys::share_dir(), fs::weakly_canonical("/etc/resolv.conf")})
     mounts.keep_visible(path);
   for (const auto& program : agent.programs) detail::show_program(mounts, program);
-  if (!agent.engine.empty()) detail::show_program(mounts, "node");
+  if (!agent.engine.empty()) detail::show_node(mounts);
   for (const auto& name : home.empty() ? Strings{} : detail::homes_of(agent.engine)) {
     if (!name.ends_with(".json")) fs::create_directories(home / name);
     mounts.show(home / name, true);
