@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <billhook/sys/file.hpp>
 #include <billhook/sys/proc.hpp>
+#include <billhook/sys/signal.hpp>
 
 namespace billhook::sys {
 namespace detail {
@@ -21,14 +22,24 @@ inline std::string proc_file(pid_t pid, std::string_view name) {
 struct ProcStat {
   pid_t parent = 0;
   std::string started;
+  bool is_between_programs = false;  ///< It is exiting, or in the middle of exec.
 };
 
 /// Nothing for a process that has ended, reaped or not.
 inline std::optional<ProcStat> proc_stat(pid_t pid) {
   const auto text = proc_file(pid, "stat");
   const auto fields = split(std::string_view(text).substr(text.rfind(')') + 1), ' ');  // From the third, in proc(5).
-  if (fields.size() < 20 || fields[0] == "Z" || fields[0] == "X") return std::nullopt;
-  return ProcStat{std::stoi(fields[1]), fields[19]};
+  if (fields.size() < 24 || fields[0] == "Z" || fields[0] == "X") return std::nullopt;
+  constexpr unsigned long kernel_thread = 0x00200000;
+  const bool has_code = fields[23] != "0";
+  return ProcStat{std::stoi(fields[1]), fields[19], !has_code && (std::stoul(fields[6]) & kernel_thread) == 0};
+}
+
+/// A process between programs shows no environment, but still has its files and locks. So this waits for it.
+inline std::string environment_of(pid_t pid, Instant deadline) {
+  if (auto text = proc_file(pid, "environ"); !text.empty()) return text;
+  while (proc_stat(pid).value_or(ProcStat{}).is_between_programs && steady_now() < deadline) doze(1ms);
+  return proc_file(pid, "environ");
 }
 
 inline std::vector<pid_t> all_pids() {
@@ -90,8 +101,9 @@ std::vector<pid_t> descendants(pid_t root) {
 
 std::vector<pid_t> started_with(const std::string& entry) {
   auto pids = detail::all_pids();
+  const auto deadline = steady_now() + 5s;  // It may be anybody's, and stuck on a disk.
   std::erase_if(pids, [&](pid_t pid) {
-    return pid == ::getpid() || !contains(split(detail::proc_file(pid, "environ"), '\0'), entry);
+    return pid == ::getpid() || !contains(split(detail::environment_of(pid, deadline), '\0'), entry);
   });
   return pids;
 }

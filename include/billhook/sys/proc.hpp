@@ -27,7 +27,8 @@ bool is_stood_in(const std::filesystem::path& dir);
 /// The live children of `root`, theirs, and so on.
 std::vector<pid_t> descendants(pid_t root);
 
-/// The live processes that were started with `entry` ("NAME=value") in their environment.
+/// The live processes that were started with `entry` ("NAME=value") in their environment. Those that are exiting have
+/// gone when this returns.
 std::vector<pid_t> started_with(const std::string& entry);
 
 }  // namespace billhook::sys
