@@ -52,7 +52,7 @@ is_inside() { [[ -e $(wt 1)/waiting ]]; }
 }
 
 @test "an agent's stash and side branch are salvaged, and are still its own in the next run" {
-  boxed "$ADD; git switch -qc side; add aside; git switch -q -; echo half >>README.md; git stash -q"
+  boxed "$ADD; git switch -qc side; add aside; git switch -q -; echo half >>README.md; git stash -q; git pack-refs --all"
   work | handoff
   forget_unreachable
   assert_contains "$(salvaged)" 'Add aside'
@@ -193,6 +193,27 @@ is_inside() { [[ -e $(wt 1)/waiting ]]; }
   agent-run 1 | wt-commit
 
   assert_equal "$(subjects) $(git show billhook/1:README.md)" 'Mine both'
+}
+
+@test "giving up an agent's unfinished rebase of the base leaves the real base where it is" {
+  cut_one && commit_file README.md theirs
+  boxed 'echo mine >README.md; git commit -qam Mine; ! git rebase billhook/1 main'
+  agent-run 1
+  commit_file later 1
+
+  git -C "$WT" rebase --abort
+
+  assert_equal "$(git log -1 --format=%s main)" 'Write later'
+}
+
+@test "the project's attributes override the user's own, as they do outside" {
+  mkdir -p "$HOME/.config/git" && echo '* text=auto' >"$HOME/.config/git/attributes"
+  commit_file .gitattributes '*.eml -text'
+  boxed 'printf "a\r\n" | tee mail.eml >plain.txt; git add -A; git commit -qm Both'
+
+  work
+
+  assert_equal "$(git cat-file -s billhook/1:mail.eml) $(git cat-file -s billhook/1:plain.txt)" '3 2'
 }
 
 @test "an agent commits in a submodule, and the person's copy of that stays as it was" {

@@ -153,6 +153,14 @@ with socket.socket(socket.AF_UNIX) as daemon:
   assert_equal "$(cd && grep -rl theirs .claude* .codex)" .claude/.credentials.json
 }
 
+@test "an agent that is only given a vendor's model gets no login of that vendor's CLI" {
+  mkdir "$HOME/.claude" && echo mine >"$HOME/.claude/.credentials.json"
+  executable "$TMP/bin/other" 'cat ~/.claude/.credentials.json || echo none'
+  config '[agent.main]' 'engine = "command"' "command = ['$TMP/bin/other', '--model', 'anthropic/claude-sonnet-4-5']"
+
+  assert_json "$(work)" '.agent.summary == "none"'
+}
+
 @test "a set-up or a gate that fails says what it named that is kept out, and the line that lets it in" {
   mkdir "$HOME/data" && echo 1 | tee "$HOME/data/sample" >"$HOME/.npmrc"
   export SHOP_TOKEN=dummy

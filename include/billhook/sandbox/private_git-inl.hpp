@@ -199,9 +199,10 @@ void PrivateGit::open(const std::string& branch, const Strings& others, const St
   const auto joined = [](const fs::path& first, const fs::path& second) {
     return sys::read_file(first).value_or("") + "\n" + sys::read_file(second).value_or("");
   };
-  write("config", settings.text);
+  write("config", settings.text + detail::setting_text("core.attributesfile", inside() / "info/user-attributes"));
   write("info/exclude", joined(settings.excludes, common / "info/exclude"));
-  write("info/attributes", joined(settings.attributes, common / "info/attributes"));
+  write("info/user-attributes", sys::read_file(settings.attributes).value_or(""));  // The project's override these.
+  write("info/attributes", sys::read_file(common / "info/attributes").value_or(""));
   for (const auto& [from, name] : {std::pair{git_dir, "info/sparse-checkout"}, {common, "shallow"}}) {
     if (const auto text = sys::read_file(from / name)) write(name, *text);
   }
@@ -215,6 +216,9 @@ void PrivateGit::open(const std::string& branch, const Strings& others, const St
   if (!sys::entries_of(common / "refs/tags").empty() || sys::present(common / "packed-refs") ||
       sys::present(common / "reftable"))
     packed = git.read({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
+  for (const auto& line : split(read("packed-refs"), '\n')) {  // What its own git gc has packed.
+    if (line.find(" refs/heads/") != std::string::npos || line.ends_with(" refs/stash")) packed += line + "\n";
+  }
   write("packed-refs", packed);
   for (const char* name : {"refs", "hooks"}) {
     if (!fs::is_directory(fs::symlink_status(dir_ / name))) fs::remove(dir_ / name);
@@ -284,19 +288,22 @@ void PrivateGit::take_objects(const fs::path& common) const {
   run(real.spawn({"-c", "core.fsync=objects", "-c", "core.fsyncMethod=batch", "unpack-objects", "-q"}), pack.get(), -1);
 }
 
-void PrivateGit::take_operation(const fs::path& git_dir) const {
+/// A person who continues it or gives it up must run no command of the agent's, and move no branch but `branch`.
+void PrivateGit::take_operation(const fs::path& git_dir, const std::string& branch) const {
   if (has("MERGE_HEAD") && detail::is_lost(read("MERGE_HEAD"))) return;
   for (const char* name : detail::operation_files) {
     if (sys::present(git_dir / name)) sys::remove_tree(git_dir / name);
     for (const auto& file : detail::files_at(dir_, name)) {
       auto text = read(file);
-      if (file.filename() == "git-rebase-todo") {  // A person who goes on with it must run no command of the agent's.
+      if (file.filename() == "git-rebase-todo") {
         auto steps = split(text, '\n');
-        std::erase_if(steps,
-                      [](const auto& step) { return trim(step).starts_with('x') || trim(step).starts_with("exec"); });
+        std::erase_if(steps, [](const auto& step) {  // exec and update-ref, in full or by their letters.
+          return trim(step).find_first_of("xu") == 0 || trim(step).starts_with("exec");
+        });
         text = terminated(steps, '\n');
       }
-      if (has(file)) sys::write_file(git_dir / file, text);
+      if (file.filename() == "head-name" && trim(text) != branch) text = "detached HEAD\n";
+      if (has(file) && file.filename() != "update-refs") sys::write_file(git_dir / file, text);
     }
   }
 }
@@ -393,7 +400,7 @@ Leftovers PrivateGit::take(const fs::path& common) const {
     } else if ((moved || on_other_branch) && is_whole(head)) {
       git.write({"update-ref", "--no-deref", "-m", why, "HEAD", head.text});
     }
-    if (moved || is.index != was.index) take_operation(git_dir);
+    if (moved || is.index != was.index) take_operation(git_dir, was.branch);
     if (moved || (is.index != was.index && !encrypts)) take_index(git_dir, was, !encrypts);
     if (is != was) sys::write_file(beside(".agreed"), dump(to_wire(was.as_in(git_dir))));
   }

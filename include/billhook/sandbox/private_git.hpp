@@ -66,7 +66,7 @@ class PrivateGit {
   State agreed() const;
   void copy_in(State state) const;
   void take_objects(const fs::path& common) const;
-  void take_operation(const fs::path& git_dir) const;
+  void take_operation(const fs::path& git_dir, const std::string& branch) const;
   void take_index(const fs::path& git_dir, const State& was, bool as_it_is) const;
 
   std::string part_;

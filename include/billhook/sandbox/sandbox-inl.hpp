@@ -251,8 +251,11 @@ void View::show_agent() {
   if (const auto node = sys::which("node")) show_prefix(mounts_, fs::canonical(*node).parent_path(), home_);
 
   for (const char* cli : {"claude", "codex", "gemini", "opencode"}) {
-    const auto names_it = [&](const std::string& word) {
-      return !contains(word, ' ') && fs::path(word).filename().native().starts_with(cli);
+    const auto names_it = [&](const std::string& word) {  // As a program or a package, and not as a model.
+      const std::string name = fs::path(word).filename();
+      return !contains(word, ' ') && name.starts_with(cli) &&
+             (name == cli || word.starts_with('@') || name.find("-acp") != std::string::npos ||
+              sys::which(word.substr(0, PATH_MAX)));
     };
     if (!home_.empty() && std::ranges::any_of(access_.command, names_it))
       mount_agent_home(mounts_, cli, home_, access_.env, agent_folder(project_, checkout_.ticket));
