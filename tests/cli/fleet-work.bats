@@ -215,6 +215,15 @@ load fleet
   assert_contains "$(on_b patch-build --stdout 1)" +a
 }
 
+@test "a commit whose message seems to have a secret stays off origin" {
+  ticket-add One | wt-cut | handoff --to dev
+  git -C "$(wt 1)" commit -q --allow-empty -m "Use AKIA$(printf QWERTYUIOPASDF23)"
+  run -0 --separate-stderr wt-push 1
+  assert_record '.push.sent == false'
+  assert_said 'message of commit' secret
+  refute_contains "$(origin log --all)" AKIA
+}
+
 @test "work that seems to have a secret stays off origin until that is gone or approved" {
   key=AKIA$(printf QWERTYUIOPASDF23)
   on_origin() { origin log --all -p --cc | grep -c "$key" || :; }

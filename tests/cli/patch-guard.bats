@@ -87,6 +87,33 @@ load guard
   assert_said "in commit $(git rev-parse --short=12 billhook/1^)"
 }
 
+@test "a secret in a commit's message is found" {
+  change 'touch new'
+  git -C "$(wt "$ID")" commit -q --amend -m Work -m "Tried with $(token ghp_)."
+  finds secret
+  assert_said "in the message of commit $(git rev-parse --short=12 billhook/1)"
+}
+
+@test "a file over the size limit that a later commit removes is still found" {
+  config '[guard]' 'max_file_bytes = 6'
+  change 'seq 4 >dump'
+  further 'rm dump; touch other'
+  finds 'size dump'
+}
+
+@test "the submodules' addresses are protected, and so is a gate's script whose name only ends like a test's" {
+  commit_file fetch-latest.sh : && commit_file runtests.sh :
+  config '[gate]' 'run = "sh fetch-latest.sh && sh runtests.sh"'
+  change 'echo true | tee fetch-latest.sh >runtests.sh; touch .gitmodules'
+  finds 'protected .gitmodules' 'protected fetch-latest.sh'
+}
+
+@test "an empty pattern spares no path" {
+  config '[guard]' 'allow = ""'
+  change 'token ghp_ >key'
+  finds 'secret key 1'
+}
+
 @test "conflict markers are found, and an underlined heading is not" {
   change 'printf "%s\n" one "<<<<<<"{"< ours",} ======= ">>>>>>""> theirs" >merged; printf "Heading\n=======\n" >doc.rst'
   finds 'conflict merged 2'

@@ -20,7 +20,7 @@ using TicketId = Name<struct TicketTag>;
 using Token = Name<struct TokenTag>;  ///< Proof of holding a claim.
 using Sha = Name<struct ShaTag>;      ///< A git object.
 using RunId = Name<struct RunTag>;
-using MachineId = Name<struct MachineTag>;  ///< One clone on one host, as "HOST:PATH".
+using MachineId = Name<struct MachineTag>;  ///< One clone on one host, as "HOST:PATH" or "HOST:PATH#TAG".
 
 inline std::string host_of(const MachineId& machine) { return machine.text.substr(0, machine.text.find(':')); }
 

@@ -4,6 +4,7 @@
 namespace billhook {
 
 bool path_matches(const std::string& pattern, const std::string& path) {
+  if (trim(pattern).empty()) return false;
   auto parts = split(pattern, '/');
   std::erase(parts, ".");
   if (parts.size() == 1 && !pattern.starts_with('/') && !pattern.starts_with("./")) parts.insert(parts.begin(), "**");

@@ -86,6 +86,19 @@ Strings split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (; !text.empty(); text.remove_prefix(lines.back().size()))
+    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+  return lines;
+}
+
+Strings bare_lines(std::string_view text) {
+  Strings lines;
+  for (const auto line : lines_of(text)) lines.emplace_back(line.substr(0, line.find('\n')));
+  return lines;
+}
+
 std::string terminated(const Strings& pieces, char terminator) {
   std::string out;
   for (const auto& piece : pieces) out.append(piece).push_back(terminator);

@@ -27,6 +27,12 @@ std::string fit(std::string_view text, std::size_t columns);
 /// The pieces between separators, less the empty ones.
 Strings split(std::string_view text, char separator);
 
+/// Each line with its line feed, if it has one.
+std::vector<std::string_view> lines_of(std::string_view text);
+
+/// Each line without its line feed. Unlike `split`, it keeps the empty ones.
+Strings bare_lines(std::string_view text);
+
 /// Each of `pieces`, with `terminator` after it.
 std::string terminated(const Strings& pieces, char terminator);
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <billhook/git/commits.hpp>
+#include <billhook/sys/secret_forms.hpp>
 
 namespace billhook::git {
 
@@ -39,6 +40,13 @@ Git as_author_of(const Git& git, const Commit& commit) {
   return git.with("GIT_AUTHOR_NAME", commit.author)
       .with("GIT_AUTHOR_EMAIL", commit.email)
       .with("GIT_AUTHOR_DATE", commit.date);
+}
+
+std::string secret_in_message(const Commit& commit) {
+  for (const auto& line : split(commit.message.text(), '\n')) {
+    if (const auto secret = sys::secret_in(line); !secret.empty()) return std::string(secret);
+  }
+  return {};
 }
 
 Message combined(const std::vector<Commit>& commits) {

@@ -23,6 +23,9 @@ std::vector<Commit> commits_of(const Git& git, const Sha& head, const std::vecto
 /// git, committing in the name of the commit's author, at its date.
 Git as_author_of(const Git& git, const Commit& commit);
 
+/// The kind of secret that its message has; empty if there is none.
+std::string secret_in_message(const Commit& commit);
+
 /// The first message, with all that the others add. Of a merge only the trailers count.
 Message combined(const std::vector<Commit>& commits);
 

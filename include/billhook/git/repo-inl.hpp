@@ -56,7 +56,7 @@ Repo discover(const fs::path& dir) {
     if (const auto found = git_dir(top)) return detail::repo_at(top, *found);
     if (detail::is_git_dir(top)) return detail::repo_at(top, top);
     if (fs::is_regular_file(top / ".git"))
-      fail("{}/.git points to no repository; mend it with git worktree repair", top);
+      fail("{}/.git points to no repository; fix it with git worktree repair", top);
     if (top == top.parent_path())
       throw NoRepository(
           fmt::format("{} is not in a git repository; go to one, name one with -C DIR, or run git init", dir));

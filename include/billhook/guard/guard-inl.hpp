@@ -1,6 +1,7 @@
 #pragma once
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/transform.hpp>
+#include <billhook/git/commits.hpp>
 #include <billhook/git/diff_lines.hpp>
 #include <billhook/guard/guard.hpp>
 #include <billhook/guard/judge.hpp>
@@ -21,7 +22,7 @@ class Inspection {
 
   std::vector<Finding> run() {
     look_at_paths();
-    look_at_objects();
+    look_at_objects(from_, to_);
     look_at_lines();
     look_at_history();
     run_command();
@@ -62,16 +63,19 @@ class Inspection {
     return link == links_.end() ? std::nullopt : std::optional(git_.read({"cat-file", "blob", link->second}));
   }
 
-  void look_at_objects() {
+  /// Links count only where the change ends, and a file that is too large counts once.
+  void look_at_objects(const Sha& from, const Sha& to) {
     // ":OLD-MODE NEW-MODE OLD-SHA NEW-SHA KIND", then the path.
     const auto raw =
-        split(git_.read({"diff-tree", "-r", "-z", "--no-renames", "--diff-filter=d", from_.text, to_.text}), '\0');
+        split(git_.read({"diff-tree", "-r", "-z", "--no-renames", "--diff-filter=d", from.text, to.text}), '\0');
+    const bool is_whole = from == from_ && to == to_;
     Strings blobs;
     Strings paths;
     for (std::size_t i = 0; i + 1 < raw.size(); i += 2) {
       const auto fields = split(raw[i], ' ');
       if (fields.at(1) == "160000") continue;
-      if (fields.at(1) == "120000" && leaves_tree(raw[i + 1], [&](const auto& path) { return target_of(path); }))
+      if (is_whole && fields.at(1) == "120000" &&
+          leaves_tree(raw[i + 1], [&](const auto& path) { return target_of(path); }))
         add({"link", raw[i + 1], 0, "a link leads out of the tree"});
       blobs.push_back(fields.at(3));
       paths.push_back(raw[i + 1]);
@@ -79,9 +83,10 @@ class Inspection {
     const auto sizes =
         split(git_.read({"cat-file", "--batch-check=%(objectsize)", "--buffer"}, terminated(blobs, '\n')), '\n');
     for (std::size_t i = 0; i < sizes.size(); ++i) {
-      if (parse_integer(sizes[i]) > config_.max_file_bytes)
+      if (parse_integer(sizes[i]) > config_.max_file_bytes && too_large_.insert(paths.at(i)).second)
         add({"size", paths.at(i), 0,
-             fmt::format("it has {} bytes, and guard.max_file_bytes is {}", sizes[i], config_.max_file_bytes)});
+             fmt::format("it has {} bytes{}, and guard.max_file_bytes is {}", sizes[i],
+                         is_whole ? "" : fmt::format(" in commit {:.12}", to.text), config_.max_file_bytes)});
     }
   }
 
@@ -135,20 +140,30 @@ class Inspection {
       add({"size", "", 0, fmt::format("{} lines change, and guard.max_lines is {}", lines, *config_.max_lines)});
   }
 
-  /// A secret that one commit adds and a later one removes would land too, in the history.
+  /// What one commit adds and a later one removes would land too, in the history. So would the messages.
   void look_at_history() {
-    const auto commits = split(git_.read({"rev-list", "--no-merges", fmt::format("{}..{}", from_, to_)}), '\n');
-    if (commits.size() < 2 || std::ranges::find(findings_, "secret", &Finding::check) != findings_.end()) return;
+    auto commits = git::commits_of(git_, to_, {from_});
+    const bool has_secret = checks_.contains("secret");
     for (const auto& commit : commits) {
-      const Sha parent{commit + "^"};
-      const auto changed = git::changes(git_, parent, {commit});
-      git::each_changed_line(git_, parent, {commit},
-                             [&](std::size_t file, char sign, std::int64_t number, std::string_view text) {
-                               if (const auto secret = sign == '+' ? sys::secret_in(text) : ""; !secret.empty())
-                                 add({"secret", changed.at(file).path, number,
-                                      fmt::format("{} is added in commit {}", secret, commit.substr(0, 12))});
-                             });
+      if (const auto secret = git::secret_in_message(commit); !secret.empty())
+        add({"secret", "", 0, fmt::format("{} is in the message of commit {:.12}", secret, commit.sha.text)});
     }
+    std::erase_if(commits, [](const git::Commit& commit) { return commit.parents.size() != 1; });
+    if (commits.size() < 2) return;
+    for (const auto& commit : commits) {
+      look_at_objects(commit.parents.front(), commit.sha);
+      if (!has_secret) look_for_secrets(commit.parents.front(), commit.sha);
+    }
+  }
+
+  void look_for_secrets(const Sha& parent, const Sha& commit) {
+    const auto changed = git::changes(git_, parent, commit);
+    git::each_changed_line(git_, parent, commit,
+                           [&](std::size_t file, char sign, std::int64_t number, std::string_view text) {
+                             if (const auto secret = sign == '+' ? sys::secret_in(text) : ""; !secret.empty())
+                               add({"secret", changed.at(file).path, number,
+                                    fmt::format("{} is added in commit {:.12}", secret, commit.text)});
+                           });
   }
 
   /// The user's own command runs in the main checkout, where the agent has no say, with the diff on stdin.
@@ -176,6 +191,7 @@ class Inspection {
   std::vector<git::Change> changed_;
   std::map<std::string, std::string> links_;  ///< The object of each link in `to_`, once one is asked for.
   std::vector<Finding> findings_;
+  std::set<std::string> too_large_;
   std::set<std::string> checks_;  ///< That have a finding.
 };
 
@@ -191,7 +207,8 @@ Strings protected_among(const config::Config& settings, const std::vector<git::C
                    "/.buildkite",          "/.ci",
                    "/.travis.yml",         "/.woodpecker*",
                    "/azure-pipelines.yml", "/bitbucket-pipelines.yml",
-                   "/Jenkinsfile",         "/.lfsconfig"};
+                   "/Jenkinsfile",         "/.lfsconfig",
+                   "/.gitmodules"};
   // What the person's own agent CLI will run.
   patterns.insert(patterns.end(), {"/.claude/settings*.json", "/.claude/hooks", "/.mcp.json", "/.codex",
                                    "/.gemini/settings.json", "/opencode.json", "/.opencode/plugin*"});

@@ -137,7 +137,7 @@ class Rewinder {
         std::ranges::move(words_in(path, "_"), std::back_inserter(sources));
     }
     const auto rest = [&](const std::string& text) {
-      auto lines = lines_of(text);
+      auto lines = bare_lines(text);
       std::erase_if(lines, [](const std::string& line) {
         const auto name = line.substr(0, line.find('='));
         return name != line && !name.starts_with('\t') && mentions(name, {"LIBS", "LDFLAGS", "INCLUDES"});
@@ -268,7 +268,9 @@ std::string deciding_commands(std::string_view commands) {
 
 bool is_test_script(const std::string& path) {
   return std::ranges::any_of(words_in(lower(path)), [](const std::string& word) {
-    return word.ends_with("test") || word.ends_with("tests") ||
+    const auto kinds = split("all c do doc e2e g integration py regression run runall self smoke unit vi", ' ');
+    const auto kind = word.substr(0, word.rfind("test"));  // Not "latest".
+    return ((word.ends_with("test") || word.ends_with("tests")) && (kind.empty() || contains(kinds, kind))) ||
            contains(Strings{"check", "checks", "lint", "ci", "verify", "gate"}, word);
   });
 }

@@ -7,16 +7,9 @@
 
 namespace billhook::guard {
 
-/// With their ends, so that they join up again.
-inline Strings lines_of(std::string_view text) {
-  Strings lines;
-  for (; !text.empty(); text.remove_prefix(lines.back().size()))
-    lines.emplace_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-  return lines;
-}
-
 /// The runs of letters, digits and `also`.
-inline Strings words_in(std::string text, std::string_view also = {}) {
+inline Strings words_in(std::string_view given, std::string_view also = {}) {
+  std::string text(given);
   std::ranges::replace_if(text, [&](unsigned char c) { return std::isalnum(c) == 0 && !contains(also, c); }, ' ');
   return split(text, ' ');
 }
@@ -35,7 +28,7 @@ inline std::map<std::string, std::string> scripts_run_by(const std::string& comm
       const bool is_run = name == word || name == "pre" + word || name == "post" + word ||
                           (word.find(":*") != std::string::npos && name.starts_with(word.substr(0, word.find('*'))));
       if (is_run && script.is_string() && found.emplace(name, script).second)
-        std::ranges::move(words_in(script, ":-_.*"), std::back_inserter(wanted));
+        std::ranges::move(words_in(script.get<std::string>(), ":-_.*"), std::back_inserter(wanted));
     }
   }
   return found;
@@ -91,8 +84,8 @@ inline std::vector<Block> sections_of(std::string_view text) {
 
 /// Of Rust, as rustfmt lays it out: the modules and functions at the top that are marked as tests.
 inline std::vector<Block> test_modules_of(std::string_view text) {
-  const auto is_attribute = [](const std::string& line) { return line.starts_with("#["); };
-  const auto marks_test = [](const std::string& line) {
+  const auto is_attribute = [](std::string_view line) { return line.starts_with("#["); };
+  const auto marks_test = [](std::string_view line) {
     return contains(words_in(line), "test") && !mentions(line, {"not(test", "any(", "cfg_attr"});
   };
   std::vector<Block> blocks(1);
@@ -131,7 +124,7 @@ inline std::string with_old_blocks(std::vector<Block> was, const std::vector<Blo
 }
 
 /// The lines before `at` that it is nested in, by their indent.
-inline std::string headings_above(const Strings& lines, std::size_t at) {
+inline std::string headings_above(const std::vector<std::string_view>& lines, std::size_t at) {
   const auto indent = [&](std::size_t line) { return lines.at(line).find_first_not_of(" \t\r\n"); };
   std::string found;
   const auto first = at - std::min<std::size_t>(at, 200);

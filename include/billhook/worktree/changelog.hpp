@@ -144,7 +144,7 @@ inline std::optional<std::string> resolve_additions(std::string_view marked, std
   std::string resolved;
   changelog::Hunk hunk;
   auto* into = &resolved;
-  for (const auto line : changelog::lines_of(marked)) {
+  for (const auto line : lines_of(marked)) {
     const char marker = line.size() > marker_size && line.find_first_not_of(line[0]) == marker_size ? line[0] : ' ';
     if (marker == '<' || marker == '|' || marker == '=') {
       into = marker == '<' ? &hunk.ours : marker == '|' ? &hunk.base : &hunk.theirs;

@@ -20,14 +20,6 @@ struct Piece {
 
 using Pieces = std::vector<Piece>;
 
-/// Each with its newline.
-inline std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (; !text.empty(); text.remove_prefix(lines.back().size()))
-    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-  return lines;
-}
-
 /// What the line would be if it began something new.
 inline Piece piece_from(std::string_view line) {
   using Kind = Piece::Kind;

@@ -1,4 +1,5 @@
 #pragma once
+#include <billhook/git/commits.hpp>
 #include <billhook/git/diff_lines.hpp>
 #include <billhook/sys/secret_forms.hpp>
 #include <billhook/worktree/base.hpp>
@@ -21,7 +22,7 @@ inline sys::Output push(const Project& project, const Strings& what) {
 
 inline Halt not_pushed(const TicketId& id, const sys::Output& output) {
   return Halt(push_failed,
-              fmt::format("its work could not be pushed to origin ({}), so it stays here; mend that, then handoff {}",
+              fmt::format("its work could not be pushed to origin ({}), so it stays here; fix that, then handoff {}",
                           git::complaint(output), id))
       .with_next(fmt::format("handoff {}", id));
 }
@@ -50,22 +51,19 @@ inline Sha without_private(Project& project, const Worktree& worktree, const Sha
   return index.write_tree();
 }
 
-/// The first file to which `carrier`, or a commit below it that is neither `sent`, approved nor the base's, adds what
-/// the guard would call a secret. Empty if there is none.
-inline std::string secret_file(Project& project, const Worktree& worktree, const Sha& carrier, const Sha& sent) {
+/// The first file or message to which `carrier`, or a commit below it that is neither `sent`, approved nor the base's,
+/// adds what the guard would call a secret. Empty if there is none.
+inline std::string place_of_secret(Project& project, const Worktree& worktree, const Sha& carrier, const Sha& sent) {
   const auto& guard = project.config.guard;
   if (contains(guard.off, "secret")) return {};
   auto bases = base_tips(project, worktree.base);
   bases.push_back(worktree.base_sha);
-  Strings range{"rev-list", "--ignore-missing", "--parents", carrier.text, "--not"};
-  std::ranges::transform(bases, std::back_inserter(range), &Sha::text);
-  for (const auto& known : {sent, ticket::load(project, worktree.ticket).get<result::Approval>().sha}) {
-    if (!known.empty()) range.push_back(known.text);
-  }
-  for (const auto& line : split(project.git.read(range), '\n')) {
-    const auto commits = split(line, ' ');
-    const Sha commit{commits.at(0)};
-    const auto parent = commits.size() > 1 ? Sha{commits[1]} : worktree.base_sha;
+  auto known = bases;
+  known.insert(known.end(), {sent, ticket::load(project, worktree.ticket).get<result::Approval>().sha});
+  for (const auto& each : git::commits_of(project.git, carrier, known)) {
+    const auto& commit = each.sha;
+    if (!git::secret_in_message(each).empty()) return fmt::format("the message of commit {:.12}", commit.text);
+    const auto parent = each.parents.empty() ? worktree.base_sha : each.parents.front();
     const auto changed = git::changes(project.git, parent, commit);
     std::string found;
     git::each_changed_line(
@@ -121,11 +119,11 @@ inline Pushed pack(Project& project, const Worktree& worktree, const Sha& tip, c
   };
   next.carrier = carrier(parents);
   next.ref = carrier_refs(worktree.ticket) + digest(project.machine.text);
-  if (const auto path = secret_file(project, worktree, next.carrier, sent); !path.empty()) {
+  if (const auto place = place_of_secret(project, worktree, next.carrier, sent); !place.empty()) {
     if (!last || !last->ref.empty())
       sys::say(
           fmt::format("{}: {} seems to have a secret, so the work stays on this machine until that is gone or approved",
-                      worktree.ticket, sys::masked(path)));
+                      worktree.ticket, sys::masked(place)));
     next.carrier = carrier({next.sha});
     next.ref.clear();
   }
