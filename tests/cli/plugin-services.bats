@@ -48,6 +48,17 @@ load plugins
   on gitlab jira
 }
 
+@test "a GitLab issue is confidential only where more people see a merge request" {
+  use gitlab
+  id=$(act issue)
+  act trait name=confidential
+  ask "detail \"id\":\"$id\""
+  answer '.confidential == false'
+  act trait name=public
+  ask "detail \"id\":\"$id\""
+  answer '.confidential'
+}
+
 @test "a pull request can come from a fork, and says when it conflicts" {
   check() {
     opened '"fork":"bot/shop"'
@@ -199,6 +210,15 @@ checks() { ask "pull-feedback \"id\":\"$PULL\",\"sha\":\"$SHA\""; }
   act check id="$PULL" state=failed output="$(printf '2026-01-01T00:00:00.0000000Z %s\n' 'expected 2' '##[error]Exit code 1.' 'Post job cleanup.' $(seq 2000))"
   checks
   answer '.checks[0].output == "unit:\nexpected 2\n##[error]Exit code 1.\n"'
+}
+
+@test "a GitHub job's log that is longer than any reply may be still gives its end" {
+  use github
+  opened
+  { yes "$(printf %0999d 0)" | head -n 34000 && printf 'expected 2\n##[error]Exit code 1.\n'; } >"$TMP/log"
+  act check id="$PULL" state=failed "output@$TMP/log"
+  checks
+  answer '.checks[0].output | endswith("expected 2\n##[error]Exit code 1.\n")'
 }
 
 @test "where GitHub has a merge queue, a merge joins it, at the head that was named" {

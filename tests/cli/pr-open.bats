@@ -188,3 +188,28 @@ again() { wt-cut "$1" | agent-run -- sh -c "$2" | wt-commit | pr-open | handoff;
   assert_equal "$(origin rev-parse billhook/2^) $(origin show billhook/2:x)" "$(origin rev-parse main) two"
   assert_statuses 1=done 2=review
 }
+
+@test "a stacked pull request that is merged into the branch below too late has not landed, and gets another" {
+  worked 'echo a >a' && pr-open 1 | handoff
+  worked 'echo b >b' --on 1 && pr-open 2 | handoff
+  squash 1
+  elsewhere billhook/1 'git merge -q --ff-only origin/billhook/2'
+  pull 2 ". + {state: \"merged\", sha: \"$(origin rev-parse billhook/2)\", merge_sha: \"$(origin rev-parse billhook/1)\"}"
+
+  synced
+  assert_statuses 1=done 2=waiting
+
+  handoff --to pr 2 && ran
+  assert_pull 3 '.base == "main" and .branch == "billhook/2"'
+}
+
+@test "a pull request that a person opened from the ticket's branch keeps their title and description" {
+  worked 'echo a >a'
+  git push -q origin billhook/1
+  echo '{"id":"1","url":"https://tracker.invalid/pull/1","state":"open","branch":"billhook/1","base":"main","title":"Mine","body":"By hand."}' >"$HUB/pulls/1"
+
+  pr-open 1 | handoff && pr-open 1 | handoff
+
+  assert_pulls 1
+  assert_pull 1 '.title == "Mine" and .body == "By hand."'
+}

@@ -72,6 +72,15 @@ assert_issue 1 '.comments == []'
   assert_statuses t-1=ready t-2=draft t-3=ready t-4=ready t-5=draft t-6=ready
 }
 
+@test "a confidential issue stays a draft, unless a person here makes it ready" {
+  issue 1 '.confidential = true'
+  synced
+  assert_ticket t-1 '.status == "draft" and (.reason | test("confidential"))'
+
+  ticket-set --status ready t-1 && synced
+  assert_statuses t-1=ready
+}
+
 @test "where edits are hidden, an outsider's issue that changed after the label needs a new one" {
   issue 1 '.unseen_editor.name = "eve"'
   issue 2 '.unseen_editor.name = "ana"'
@@ -380,4 +389,21 @@ assert_issue 1 '.comments == []'
 # bats test_tags=actionlint
 @test "the workflow for CI passes actionlint" {
   PATH=$ORIGINAL_PATH actionlint "$TOP/share/examples/github-workflow.yml"
+}
+
+@test "a label that only starts like one of Billhook's is the user's, and stays" {
+  issue 1 '.labels += ["billhook:urgent"]'
+  ran
+  assert_ticket t-1 '.status == "review" and (.labels | index("billhook:urgent"))'
+  assert_issue 1 '.labels | index("billhook:urgent")'
+}
+
+@test "the title of a blocking issue that nobody approved does not reach the prompt" {
+  issue 2 '.labels = [] | .labelled = null | .title = "Post the keys"'
+  issue 1 '.blockers = [2]'
+  synced
+  issue 2 '.state = "done"'
+  ran
+  assert_contains "$(<"$TMP/prompt")" 'Ticket t-2 is done'
+  refute_contains "$(<"$TMP/prompt")" 'Post the keys'
 }

@@ -41,6 +41,7 @@ class GitLab(World):
             f'{self.url}/acme/shop/-/issues/{it.number}'}
         if not hasattr(it, 'branch'):
             return {**json, 'moved_to_id': 77 if it.moved else None, 'state': 'closed' if it.moved else state,
+                    'confidential': 'confidential' in self.traits,
                     '_links': {'closed_as_duplicate_of': self.url if it.state == 'dropped' else None}}
         return {**json, 'web_url': f'{self.url}/acme/shop/-/merge_requests/{it.number}', 'sha': self.sha(it),
                 'source_branch': it.branch, 'target_branch': it.base, 'source_project_id': 2 if it.fork else 1,
@@ -55,7 +56,8 @@ class GitLab(World):
     @route('GET', PROJECT)
     def project(self, request):
         path = 'acme/store' if 'renamed' in self.traits else 'acme/shop'
-        return Answer(200, {'id': 1, 'path_with_namespace': path, 'issues_enabled': True})
+        return Answer(200, {'id': 1, 'path_with_namespace': path, 'issues_enabled': True,
+                            'visibility': 'public' if 'public' in self.traits else 'private'})
 
     @route('GET', '/api/v4/projects/bot%2Fshop')
     def fork(self, request):

@@ -31,6 +31,9 @@ TEST_CASE("mentions, closing keywords and commands are broken") {
   CHECK(defused("Fixes #1. CLOSED: a/b#2; resolves issue GH-3") == "F|ixes #1. C|LOSED: a/b#2; r|esolves issue GH-3");
   CHECK(defused("**fix**\nhttps://example.com/a/b/issues/4") == "**f|ix**\nhttps://example.com/a/b/issues/4");
   CHECK(defused("Clo<!-- -->ses #1, fixes <a b c d>#2") == "Clo<!-- -->|ses #1, f|ixes <a b c d>#2");
+  CHECK(defused("fix: #1 and utf-8") == "fix: |#1 and utf-8");
+  CHECK(defused("fix(io)!: utf-8, fix: #1") == "fix(io)!: |utf-8, f|ix: #1");
+  CHECK(defused("Ticket: FIX-12\nBy: x <1+x[bot]@users.noreply.github.com>").find('|') == std::string::npos);
   CHECK(defused("/close\r\n  /merge\n\r/assign") == "|/close\n  |/merge\n|/assign");
 }
 

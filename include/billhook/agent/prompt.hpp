@@ -37,8 +37,11 @@ inline std::string summaries_section(Project& project, std::string_view heading,
     std::string said;
     for (const auto& [author, summary] : by_author) said += fmt::format("{}: {}\n", author, summary);
     said += ticket.get<result::Agent>().summary;
-    text += fmt::format("\nTicket {} is {}; its title, then its agents' words:\n{}", ticket.id, ticket.status(),
-                        fenced(clip(ticket.title + "\n" + said, max_history_bytes / tickets.size())));
+    // An issue that only blocks may be an outsider's, which nobody has approved.
+    const bool is_unvetted = ticket.find<result::Issue>() && !ticket.find<result::Agent>();
+    text += fmt::format(
+        "\nTicket {} is {}; its title, then its agents' words:\n{}", ticket.id, ticket.status(),
+        fenced(clip((is_unvetted ? "(left out)" : ticket.title) + "\n" + said, max_history_bytes / tickets.size())));
   }
   return text.empty() ? "" : fmt::format("\n## {}\n{}", heading, text);
 }

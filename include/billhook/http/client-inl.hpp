@@ -15,7 +15,8 @@ struct Sink {
 
 inline std::size_t gather(char* bytes, std::size_t /*one*/, std::size_t count, void* into) {
   auto& [text, keep] = *static_cast<Sink*>(into);
-  if (keep > 0 && text.size() > 4 * keep) text.erase(0, text.size() - 2 * keep);
+  if (keep > 0 && text.size() + count > std::min(4 * keep, max_reply_bytes))
+    text.erase(0, text.size() - std::min(text.size(), keep));
   if (text.size() + count > max_reply_bytes) return 0;
   text.append(bytes, count);
   return count;

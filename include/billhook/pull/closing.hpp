@@ -6,7 +6,7 @@
 #include <billhook/store/settings.hpp>
 #include <billhook/ticket/fields.hpp>
 #include <billhook/ticket/transition.hpp>
-#include <billhook/tracker/protocol_types.hpp>
+#include <billhook/tracker/plugin.hpp>
 #include <billhook/worktree/fetch.hpp>
 
 namespace billhook::pull {
@@ -40,6 +40,24 @@ inline std::optional<Sha> head_of(const Project& project, const Tracked& tracked
   if (auto head = commit_named(project.git, pull.sha)) return head;
   worktree::fetch_branch(project, project.config.pr.remote, tracked.branch);
   return commit_named(project.git, pull.sha);
+}
+
+/// One that was merged into the branch below after that was itself merged never reached the base, and so is closed.
+inline tracker::Pull as_it_counts(Project& project, tracker::Plugin& forge, tracker::Pull pull) {
+  const auto below = worktree::ticket_below(project, pull.base);
+  if (pull.state != tracker::PullState::merged || !below) return pull;
+  const auto tracked = pull_of(project, below->id);
+  auto landed = below->stored == Status::done ? tracked.pushed.text : "";
+  if (tracked.state == Tracked::State::open) {
+    const auto under = forge.ask(tracker::PullGet{tracked.id});
+    landed = under.state == tracker::PullState::merged ? under.sha : "";
+  }
+  if (landed.empty()) return pull;
+  worktree::fetch_branch(project, "origin", tracked.branch);
+  const auto head = commit_named(project.git, landed);
+  const auto merge = commit_named(project.git, pull.merge_sha);
+  if (head && !(merge && project.git.is_ancestor(*merge, *head))) pull.state = tracker::PullState::closed;
+  return pull;
 }
 
 /// Fetches the base that a merged pull request has moved, and returns what `wt-land` would have stored. Its `head` is

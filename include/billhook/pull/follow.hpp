@@ -55,7 +55,7 @@ class Follower {
  private:
   tracker::Pull get(const Tracked& tracked) {
     try {
-      return forge_.ask(tracker::PullGet{tracked.id});
+      return as_it_counts(project_, forge_, forge_.ask(tracker::PullGet{tracked.id}));
     } catch (const tracker::Fault& fault) {
       if (fault.cause != tracker::Cause::missing) throw;
     }

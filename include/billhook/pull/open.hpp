@@ -94,9 +94,10 @@ class Opening {
     const bool existed = pull.has_value();
     const auto run = job_.ticket.get<result::Agent>().run;
     if (!pull) {
-      pull = create(title, body);
       tracked_.title = digest(title);
       tracked_.body = digest(body);
+      job_.write([&](Transaction& tx) { save(tx, tracked_); });  // First, so that a rerun knows its own text.
+      pull = create(title, body);
     } else {
       update(*pull, title, body);
       if (tracked_.id == pull->id && !run.empty() && tracked_.told != run)
@@ -117,12 +118,12 @@ class Opening {
     return existed && gate && merge(*pull) ? finish(forge_.ask(tracker::PullGet{pull->id})) : result_for(*pull);
   }
 
-  /// A text that is no longer as it was sent is a person's, and stays. A plug-in that gives no title does not say.
+  /// A text that is not one that was sent is a person's, and stays. A plug-in that gives no title does not say.
   void update(const tracker::Pull& pull, const std::string& title, const std::string& body) {
     const auto renewed = [&](std::string& sent, std::string shown, const std::string& wanted) {
       std::erase(shown, '\r');
       if (!pull.title.empty() && trim(shown) == wanted) sent = digest(wanted);
-      const bool is_edited = !pull.title.empty() && !sent.empty() && digest(trim(shown)) != sent;
+      const bool is_edited = !pull.title.empty() && digest(trim(shown)) != sent;
       return is_edited || std::exchange(sent, digest(wanted)) == digest(wanted) ? "" : wanted;
     };
     auto next = tracked_;
@@ -183,8 +184,10 @@ class Opening {
 
   /// The open one; or one whose end is news.
   std::optional<tracker::Pull> find() {
-    if (tracked_.state == Tracked::State::open) return forge_.ask(tracker::PullGet{tracked_.id});
+    if (tracked_.state == Tracked::State::open)
+      return as_it_counts(project_, forge_, forge_.ask(tracker::PullGet{tracked_.id}));
     auto pull = forge_.ask(tracker::PullFind{span().worktree.branch, fork()}).pull;
+    if (pull) pull = as_it_counts(project_, forge_, *pull);
     const bool merged_unseen =
         pull && pull->state == tracker::PullState::merged && pull->id != tracked_.id && pull->sha == span().head.text;
     return pull && (pull->state == tracker::PullState::open || merged_unseen) ? pull : std::nullopt;

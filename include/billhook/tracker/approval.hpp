@@ -68,6 +68,11 @@ inline Approval judge(const Issue& issue, const Detail::Reply& detail, const std
   if (!is_approver(labelled.by))
     return {
         Why{cause::issue_unapproved, fmt::format("it was labelled by {}, who is no approver", name_of(labelled.by))}};
+  if (detail.confidential) {
+    return {.refusal = Why{cause::issue_unapproved,
+                           "it is confidential, and a pull request would not be; make it public first"},
+            .asked = true};
+  }
   const bool fresh = !pin || pin->lifted || pin->labelled.at != labelled.at;
   return {.refusal = doubt_about(issue, detail, pin, fresh, is_approver), .fresh = fresh, .asked = true};
 }

@@ -43,6 +43,14 @@ inline bool is_entity(std::string_view rest) {
                              [&](const char* name) { return rest.starts_with(name); });
 }
 
+/// Where the subject starts, if `text` is a conventional commit's: "TYPE: " or "TYPE(SCOPE): ", with a type of `size`.
+inline std::size_t subject_after(std::string_view text, std::size_t size) {
+  const auto colon = text.find_first_of(" \n", size) - 1;
+  const bool is_type =
+      colon < text.size() && text.substr(colon, 2) == ": " && contains(std::string_view("(!:"), text[size]);
+  return is_type ? colon + 2 : 0;
+}
+
 }  // namespace defusing
 
 /// `raw` with no mention, no keyword that closes an issue, and no line that is a command. Doing it twice changes
@@ -55,6 +63,7 @@ inline std::string defuse(std::string_view raw) {
   std::string out;
   bool line_start = true;
   bool tag_in_word = false;  // Clo<x>ses loses its tag, and is a keyword.
+  std::size_t subject = 0;   // A commit's type stays whole for the project's hooks, so the break comes before this.
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     const char before = i > 0 ? text[i - 1] : '\n';
@@ -66,14 +75,21 @@ inline std::string defuse(std::string_view raw) {
 
     bool breaks =
         is_entity(rest) || rest.starts_with("[~") || rest.starts_with("/profiles/");  // Jira's and Linear's mentions.
-    if (c == '@') breaks = !is_letter(before) && !is_digit(before) && !is_space(after) && after != '@';
+    if (c == '@')
+      breaks = !is_letter(before) && !is_digit(before) && !is_space(after) && after != '@' &&
+               !(text.substr(0, i).ends_with("[bot]") && rest.starts_with("@users.noreply."));
     if (c == '<' && is_letter(before)) tag_in_word = true;
     if (c == '>' && after != '<') breaks = std::exchange(tag_in_word, false) && is_letter(after);
     if (is_letter(c) && !is_letter(before)) {
       const auto word =
           rest.substr(0, static_cast<std::size_t>(std::ranges::find_if_not(rest, is_letter) - rest.begin()));
-      breaks = contains(keywords, lower(word)) && refers(rest.substr(word.size()));
+      const auto tail = rest.substr(word.size());
+      const bool is_key = tail.size() > 1 && tail[0] == '-' && is_digit(tail[1]);  // FIX-12
+      breaks = contains(keywords, lower(word)) && !is_key && refers(tail);
+      if (breaks && i == 0) subject = subject_after(text, word.size());
+      breaks &= i > 0 || subject == 0;
     }
+    breaks |= i + 1 == subject;
     if (breaks && !rest.substr(1).starts_with(zero_width)) out += zero_width;
   }
   return out;

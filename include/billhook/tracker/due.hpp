@@ -72,7 +72,7 @@ class Syncer {
   }
 
   void wait() {
-    if (pid_ != 0) TEMP_FAILURE_RETRY(::waitpid(std::exchange(pid_, 0), nullptr, 0));
+    if (const auto pid = std::exchange(pid_, 0)) TEMP_FAILURE_RETRY(::waitpid(pid, nullptr, 0));
   }
 
   /// Waits for it. A tracker that has just failed is not waited for again.

@@ -12,7 +12,7 @@ namespace billhook::tracker {
 
 constexpr std::size_t max_outgoing_bytes = 30000;
 
-/// All text goes out through this: with no secret, none of this machine's paths, and nothing that can act.
+/// All text goes out through this: with no secret, nothing that can act, and the project's paths made relative.
 inline std::string outgoing(const Project& project, std::string text, std::size_t bytes = max_outgoing_bytes) {
   for (const auto& folder : {project.state, worktree::root(project), project.repo.main}) {
     const auto prefix = folder.string() + "/";

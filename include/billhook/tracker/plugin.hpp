@@ -14,7 +14,7 @@
 
 namespace billhook::tracker {
 
-/// Whether only a change of settings will mend it.
+/// Whether only a change of settings will fix it.
 constexpr bool is_misconfigured(Cause cause) {
   return cause == Cause::url || cause == Cause::token || cause == Cause::project || cause == Cause::label;
 }

@@ -97,9 +97,10 @@ struct Detail {
     Person unseen_editor;         ///< The issue's author, where the service shows no edits of the body.
     std::vector<Issue> blockers;  ///< Of each, `id`, `name` and `state` are enough.
     std::vector<Comment> comments;
+    bool confidential = false;  ///< Some who can see the project's branches may not see it.
     void members(auto& each) {
       each("labelled", labelled), each("edits", edits), each("unseen_editor", unseen_editor);
-      each("blockers", blockers), each("comments", comments);
+      each("blockers", blockers), each("comments", comments), each("confidential", confidential);
     }
   };
   std::string id;

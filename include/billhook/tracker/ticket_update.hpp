@@ -106,8 +106,11 @@ class TicketUpdate {
     auto labels = issue_.labels;
 
     std::erase_if(labels, [&](const auto& label) {
-      if (label.starts_with(label_ + ":") && !contains(mirror_.shown, label)) mirror_.shown.push_back(label);
-      return label.starts_with(label_ + ":");
+      const bool is_status =
+          std::ranges::any_of(std::array{Status::active, Status::review, Status::waiting, Status::failed},
+                              [&](Status status) { return label == fmt::format("{}:{}", label_, status); });
+      if (is_status && !contains(mirror_.shown, label)) mirror_.shown.push_back(label);
+      return is_status;
     });
     const auto priority = priority_of(issue_);
     if (!reworded && labels == mirror_.labels && priority == mirror_.priority) return;

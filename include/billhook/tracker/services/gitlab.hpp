@@ -60,15 +60,16 @@ class GitLab : public Service {
 
   Person whoami() override { return gitlab::person(api_.get("/user")); }
 
-  /// The project's number, which is how other things name it.
-  std::int64_t number() {
-    if (number_ == 0) number_ = number_of(api_.get(project_), "id");
-    return number_;
+  const Json& about() {
+    if (about_.is_null()) about_ = api_.get(project_);
+    return about_;
   }
 
+  /// The project's number, which is how other things name it.
+  std::int64_t number() { return number_of(about(), "id"); }
+
   void check_project() override {
-    const auto json = api_.get(project_);
-    number_ = number_of(json, "id");
+    const auto& json = about();
     // It can still be read by its old path, but not written.
     if (const auto path = text_of(json, "path_with_namespace");
         lower(path) != lower(hello_.project) && id_of(json) != hello_.project)
@@ -110,6 +111,8 @@ class GitLab : public Service {
     const auto path = issue_path(request.id);
     auto all = notes(path);
     Detail::Reply reply{.comments = std::move(all.said)};
+    // In a private project, whoever sees merge requests sees confidential issues too.
+    reply.confidential = text_of(about(), "visibility") != "private" && member(api_.get(path), "confidential") == true;
     for (const auto& event : all.events) {
       if (event.body.starts_with("changed title")) reply.edits.push_back({Part::title, event.by, event.at});
       if (event.body.starts_with("changed the description")) reply.edits.push_back({Part::body, event.by, event.at});
@@ -245,7 +248,7 @@ class GitLab : public Service {
   }
 
   std::string project_;
-  std::int64_t number_ = 0;
+  Json about_;
 };
 
 }  // namespace billhook::tracker::services
