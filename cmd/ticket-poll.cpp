@@ -32,7 +32,7 @@ int poll(Call& call) {
   });
   if (printed == 0 && !mirror.error.empty()) {
     sys::say(fmt::format("no ticket is ready here, and the last sync failed: {}{}", mirror.error,
-                         mirror.misconfigured ? "; once that is mended, run ticket-sync" : ""));
+                         mirror.misconfigured ? "; once that is fixed, run ticket-sync" : ""));
     return mirror.misconfigured ? exit_trouble : exit_halted;
   }
   if (printed == 0) sys::progress("no ticket is ready; billhook status says why");

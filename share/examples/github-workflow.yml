@@ -37,17 +37,23 @@ jobs:
           path: ~/billhook
           key: billhook-built-${{ vars.BILLHOOK_REVISION }}
 
-      - name: Build Billhook
-        if: steps.built.outputs.cache-hit != 'true'
+      - name: Install Billhook
         env:
+          BUILT: ${{ steps.built.outputs.cache-hit }}
           SOURCE: ${{ vars.BILLHOOK_SOURCE }}
           REVISION: ${{ vars.BILLHOOK_REVISION }}
         run: |
           git clone --quiet "$SOURCE" "$RUNNER_TEMP/source"
           cd "$RUNNER_TEMP/source"
           git checkout --quiet "$REVISION"
-          share/setup
-          cmake --install build --prefix ~/billhook
+          if [ "$BUILT" = true ]; then
+            share/setup --no-build # Its libraries, and bubblewrap.
+          else
+            share/setup
+            cmake --install build --prefix ~/billhook
+          fi
+          sudo apt-get install --yes apparmor-profiles # Ubuntu lets bubblewrap start only with this profile.
+          sudo apparmor_parser --replace /usr/share/apparmor/extra-profiles/bwrap-userns-restrict
 
       - uses: actions/cache/restore@v4
         with:

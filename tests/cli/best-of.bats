@@ -92,7 +92,7 @@ entrants() {
 @test "bad usage is refused in one line, and changes nothing" {
   entrants
   ticket-add Answer
-  for words in '' '1 1' 'x 1' '2 9' '--pick 1' '--pick 9' '--judge none 2 1' '--agent none 2 1'; do
+  for words in '' '1 1' 'x 1' '2 9' '2 ENG-9' '--pick 1' '--pick 9' '--judge none 2 1' '--agent none 2 1'; do
     # shellcheck disable=SC2086
     run -2 --separate-stderr billhook best-of $words
     assert_one_line

@@ -74,6 +74,25 @@ check_family() {
   assert_equal "$(statuses)" 'done done done'
 }
 
+@test "a ticked task in an agent's list is done, and no child is an entry of a contest" {
+  plays plan 'refused ticket-add --parent . --entry 1 Entry; printf "%s\n" "- [x] Old" "- [ ] New" | ticket-add --parent .'
+  run -1 sh -c 'wt-cut 1 | agent-run | handoff'
+
+  assert_refused contest
+  assert_equal "$(statuses)" 'ready done ready'
+  assert_ticket 1 '.after == ["3"]'
+}
+
+@test "a child that is moved to another parent does not spend from that one's cap" {
+  run -1 sh -c 'wt-cut 1 | agent-run | handoff'
+  ticket-add --draft Other
+
+  ticket-set --parent 4 2 && budget-charge --usd 1 2
+  ticket-set --priority 1 3 && budget-charge --usd 2 3
+
+  assert_equal "$(field 1 .spent) $(field 4 .spent)" '2.25 0'
+}
+
 @test "other work that an agent files is a draft that names where it came from" {
   plays plan 'ticket-add Aside; echo "{\"title\": \"Eager\", \"status\": \"ready\"}" | ticket-add'
   billhook run

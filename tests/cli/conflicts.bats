@@ -140,7 +140,7 @@ installs() {
   assert_equal "$(patched_files 1)" 'deps.txt work'
 }
 
-@test "a set-up that the change breaks is the agent's to mend" {
+@test "a set-up that the change breaks is the agent's to fix" {
   installs true
   wt-cut 1 | agent-run -- sh -c 'echo broken >deps.txt' | wt-commit
   halts gate-failed gate-run 1

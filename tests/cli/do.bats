@@ -93,6 +93,22 @@ start_a_long_job() {
   [[ ! -e "$TMP/a folder.wt" ]]
 }
 
+@test "a file that a plain folder has come to ignore is no longer given to the agent" {
+  agent 'cat .env >seen || echo none >seen'
+  plain_folder
+  echo old >.env && billhook 'do' First
+  echo new >.env && echo .env >.gitignore && billhook 'do' Second
+  assert_equal "$(<seen)" none
+}
+
+@test "a plain folder with CRLF gets its files, whatever its attributes say" {
+  agent 'printf "new\r\n" >>kept.txt'
+  plain_folder
+  printf 'old\r\n' >kept.txt && echo '* text=auto' >.gitattributes
+  billhook 'do' Tidy
+  assert_equal "$(<kept.txt)" $'old\r\nnew\r'
+}
+
 @test "a plain folder gets work that a role has landed, once" {
   agent 'echo new >>kept.txt' '[role.dev]' 'next = "land"' '[gate]' 'run = "true"'
   plain_folder

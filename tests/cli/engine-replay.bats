@@ -101,6 +101,16 @@ fake() {
   assert_said 'not metered'
 }
 
+@test "agent-attach does not give the network to an agent that has a list of hosts" {
+  fake claude "cat '$CAPTURES/claude/plain.jsonl'"
+  ticket-add Work | wt-cut | agent-run | handoff
+  printf '[sandbox]\nhosts = []\n' >>billhook.toml
+
+  run -2 --separate-stderr agent-attach 1 </dev/null
+
+  assert_one_line sandbox.hosts agent-say
+}
+
 @test "budget-run refuses a call that it could not meter" {
   fake claude "touch '$TMP/ran'"
   for call in ":no CLI whose usage" 'claude:add -p' 'codex:codex exec' 'opencode:opencode run'; do

@@ -61,6 +61,11 @@ finding() { billhook doctor | jq -r --arg check "$1" 'select(.check == $check) |
   assert_records 'map(.check) == ["git", "config", "sandbox", "store", "base", "orphans", "identity", "agent", "gate", "disk", "cron"] and all(.ok)'
 }
 
+@test "doctor takes no quoted word or comment for a gate's program" {
+  config '[gate]' "run = 'CFLAGS=\"-O2 -Wall -g\" make test'" '[worktree]' 'setup = "# Nothing yet\ntrue"'
+  assert_contains "$(finding gate)" 'ok: '
+}
+
 @test "doctor names each fault with its remedy" {
   config 'base = "trunk"' '[gate]' 'run = "absent-gate"' '[agent.main]' "command = ['absent-agent']"
   printf '[user]\nuseConfigOnly = true\n' >"$HOME/.gitconfig"

@@ -111,6 +111,12 @@ XML
   assert_record '.gate.tests == ["adds up"]'
 }
 
+@test "a failing test with no name still fails the gate" {
+  gate "echo '✖ (3ms)'; false"
+  run -1 --separate-stderr sh -c 'ticket-add --priority 0 Work | wt-cut | agent-run -- touch new | wt-commit | gate-run'
+  assert_record '.halt.code == "gate-failed"'
+}
+
 @test "the failing test and its message are found in the real output of each runner, among noise" {
   for sample in "$TOP"/tests/samples/*.log; do
     gate "seq -f 'dial error: refused %g' 20; cat '$sample'; seq -f 'served a request for the item %g' 400; false"

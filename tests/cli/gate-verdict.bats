@@ -21,7 +21,7 @@ red_base() {
   assert_equal "$(billhook log | jq -r 'select(.event == "base-red") | .sha')" "$(sha main)"
 }
 
-@test "a ticket of priority 0 mends a red base, and those that waited follow it" {
+@test "a ticket of priority 0 fixes a red base, and those that waited follow it" {
   red_base
   worked 'rm broken' --priority 0
   gate-run 3 | wt-land

@@ -154,3 +154,14 @@ in_slot() {
   billhook sweep
   assert_equal "$(packs)" 1
 }
+
+@test "a run that cannot start leaves no folder, and sweep removes that of one that was killed" {
+  unconfined
+  agent true 'sandbox = { enabled = false, hosts = [] }'
+  run -2 --separate-stderr sh -c 'ticket-add Work | wt-cut | agent-run'
+  assert_equal "$(ls "$STATE/runs")" ''
+
+  mkdir "$STATE/runs/"{old,new} && touch -d '2 days ago' "$STATE/runs/old"
+  billhook sweep
+  assert_equal "$(ls "$STATE/runs")" new
+}

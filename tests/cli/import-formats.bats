@@ -252,6 +252,11 @@ ENG-4 held p3 after: Lost'
   assert_one_line 'not added: line 6'
 }
 
+@test "a comment in a list ends wherever on a line it is closed" {
+  run -0 --separate-stderr ticket-add < <(printf '%s\n' '- [ ] A' '<!-- note --> see the wiki' '- [ ] B' '<!--' '- [ ] Old -->' '- [ ] C')
+  assert_records 'map(.title) == ["A", "B", "C"]'
+}
+
 @test "a broken plan is refused with its line, and a file's name is not taken for a title" {
   run -2 --separate-stderr ticket-add < <(stories | sed '8s/,$//')
   assert_one_line 'line 9: the plan is not valid JSON'

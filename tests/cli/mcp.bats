@@ -42,6 +42,12 @@ serve_a_long_call() {
   assert_json "$tools" 'has("handoff") and (keys | any(test("^(billhook|wt-exec|job-each|billhook-(mcp|engine.*))$")) | not)'
 }
 
+@test "a call that names no ticket is an error, whatever else it has" {
+  ticket-add Work
+  assert_json "$(call ticket-note '{"message":"Mind this."}')" '.isError and (.content[0].text | test("needs a ticket"))'
+  assert_json "$(request budget-check '{"any":true}' | billhook mcp --all)" '.result.isError == false'
+}
+
 @test "a call gives the command's records, and a value is never taken for an option" {
   assert_json "$(call ticket-add '{"title":"--help","body":"-C /; $(x)","label":["a","b"],"priority":1,"draft":true}')" \
     '.isError == false and .structuredContent.records == [.content[0].text | fromjson]'

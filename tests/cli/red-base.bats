@@ -28,6 +28,18 @@ queue_of() {
   assert_json "$(billhook status)" '.base_red == null'
 }
 
+@test "an agent's request for review outlasts a red base" {
+  queue_of 1 'test ! -e $TMP/outage' '[role.dev]' 'next = "land"'
+  echo 'handoff --to review .' >"$TMP/also"
+  gate-run --base
+  touch "$TMP/outage"
+  run billhook run
+
+  rm "$TMP/outage" && gate-run --base && billhook run
+
+  assert_equal "$(ran) $(statuses)" '1 1 review'
+}
+
 @test "of the tickets that fail together, only one has another run" {
   commit_file broken x
   echo 'until [ "$(wc -l <"$TMP/ran")" -ge 3 ]; do sleep 0.05; done' >"$TMP/also"
@@ -43,7 +55,7 @@ queue_of() {
   halts gate-failed gate-run 1
 }
 
-@test "the ticket that finds a red base can mend it in its one more run" {
+@test "the ticket that finds a red base can fix it in its one more run" {
   commit_file broken x
   echo 'grep -q "without this change" "$TMP/prompt" && rm broken; true' >"$TMP/also"
   queue_of 1 'test ! -e broken'
@@ -87,7 +99,7 @@ queue_of() {
   assert_equal "$(ran) $(statuses)" '1 1 2 review review'
 }
 
-@test "work on a red base that has since been mended is brought up to it, or has the conflict laid out" {
+@test "work on a red base that has since been fixed is brought up to it, or has the conflict laid out" {
   commit_file state bad
   gate 'grep -qx good state'
   worked 'touch a'

@@ -115,6 +115,20 @@ blind() {
   nowhere model-word
 }
 
+@test "a secret is masked in an agent's question, its rejection and its rewrite of the ticket" {
+  agent 'ticket-set -m "Use $MODEL_KEY" .; handoff --question "Is $MODEL_KEY right?" --choice "$MODEL_KEY" --choice No .' "$SECRETS"
+  run -1 --separate-stderr sh -c 'ticket-add --role triage Ask | wt-cut | agent-run | handoff'
+  assert_ticket 1 '.body == "Use [masked]" and (.reason | startswith("Is [masked] right? (1) [masked]"))'
+  nowhere model-word
+
+  worked 'touch new'
+  agent 'handoff --reject "It prints $MODEL_KEY" .' "$SECRETS"
+  handoff --to qa 2
+  run --separate-stderr sh -c 'wt-cut 2 | agent-run | handoff'
+  assert_contains "$(ticket-show 2)" 'It prints [masked]'
+  nowhere model-word
+}
+
 @test "a value too short to be a secret is withheld and not masked" {
   agent 'echo "[$GITHUB_TOKEN] none"'
   GITHUB_TOKEN=none run -0 --separate-stderr sh -c 'ticket-add Work | wt-cut | agent-run'

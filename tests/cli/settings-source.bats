@@ -74,6 +74,15 @@ in_force() { billhook doctor | jq -r 'select(.check == "config").message'; }
   assert_json "$(wt-cut 1)" '.wt.base == "develop"'
 }
 
+@test "someone else's branch cannot make itself the base by being checked out" {
+  git clone -q . "$TMP/theirs"
+  (cd "$TMP/theirs" && git switch -qc typo && commit_file billhook.toml $'base = "typo"\n[budget]\nday = 900')
+  git fetch -q "$TMP/theirs" typo:typo && git switch -q typo
+
+  assert_equal "$(day)" 7
+  assert_json "$(wt-cut 1)" '.wt.base == "main"'
+}
+
 @test "a fault in the base's copy is named with its branch and line" {
   commit_file billhook.toml 'atempts = 1'
   git switch -q old

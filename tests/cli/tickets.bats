@@ -128,3 +128,13 @@ ids() { "$@" | jq -r .id | paste -sd' '; }
   added=$(ticket-add --after 1 --parent 1 -l '[' -l 'é"' --usd 2 --agent claude --scope src -m $'Two\nlines\x7f\\' 'Größe' && ticket-add Plain)
   assert_equal "$(ticket-poll)" "$added"
 }
+
+@test "tickets are numbered on after the longest number that is counted" {
+  ticket-add --id 999999999999999 Last && ticket-add One && ticket-add Two
+  assert_equal "$(ticket-list | jq -r .title | xargs)" 'Last One Two'
+}
+
+@test "a body keeps its paragraphs at a terminal" {
+  ticket-add -m $'First.\n\nSecond.' Work
+  assert_contains "$(on_terminal 'ticket-show 1')" $'  First.\n\n  Second.'
+}

@@ -67,7 +67,8 @@ sign_with() {
   done <"$TMP/background"
 }
 
-@test "a hooks folder that the worktree lacks is reported, and works once it is copied" {
+@test "without the sandbox, a hooks folder that the worktree lacks is reported, and works once it is copied" {
+  unconfined
   mkdir .hooks && hook pre-commit 'exit 1' && mv .git/hooks/pre-commit .hooks
   git config core.hooksPath .hooks
   ticket-add 'Fix'
@@ -114,4 +115,14 @@ sign_with() {
   assert_equal "$(git rev-parse billhook/1)" "$(git rev-parse main)"
   wt-drop --force 1
   git cat-file -e refs/billhook/salvage/1/1:new
+}
+
+@test "in the sandbox, a hooks folder that only the main checkout has works, and nothing is said of it" {
+  mkdir .hooks && hook pre-commit 'exit 1' && mv .git/hooks/pre-commit .hooks
+  git config core.hooksPath .hooks
+
+  run -1 --separate-stderr sh -c 'ticket-add Fix | wt-cut | agent-run -- touch new | wt-commit'
+
+  assert_record '.halt.code == "hook-failed"'
+  refute_contains "$stderr" core.hooksPath
 }

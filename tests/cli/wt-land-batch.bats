@@ -56,7 +56,7 @@ assert_halted() { assert_records "map(select(.halt) | \"\(.id) \(.halt.code)\") 
   assert_halted '2 gate-failed'
 }
 
-@test "a red base is found once and blames nobody, and a ticket that mends it takes the rest along" {
+@test "a red base is found once and blames nobody, and a ticket that fixes it takes the rest along" {
   commit_file broken x
   gate 'test ! -e broken && test ! -e file-2'
   in_review 4
@@ -117,7 +117,7 @@ HOOK
   assert_equal "$(moves) $(git worktree list | grep -c billhook/)" '1 0'
 }
 
-@test "billhook run goes back to what a red base held up once that is mended" {
+@test "billhook run goes back to what a red base held up once that is fixed" {
   commit_file broken x
   agent 'if [ "$BILLHOOK_TICKET" = 2 ]; then touch two; exit; fi
          until [ -e "$TMP/held" ] || [ ! -d "$TMP" ]; do sleep 0.05; done; rm broken' \

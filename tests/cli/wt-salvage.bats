@@ -109,6 +109,29 @@ assert_comes_back() {
   assert_equal "$(git -C "$WT" log -1 --format=%s)" 'Write detached'
 }
 
+@test "what was staged in a deleted worktree comes back, though a merge was in conflict there" {
+  commit_in "$WT" README.md ours && commit_file README.md theirs
+  run -1 git -C "$WT" merge main
+  echo work >"$WT/staged" && git -C "$WT" add staged
+  rm -rf "$WT"
+
+  drop_and_restore
+
+  assert_equal "$(cat "$WT/README.md" "$WT/staged")" $'ours\nwork'
+}
+
+@test "unpacking runs no hook that the work holds" {
+  git config core.hooksPath .githooks
+  mkdir "$WT/.githooks"
+  for name in post-checkout post-index-change; do install <(printf '#!/bin/sh\ntouch "$TMP/ran"\n') "$WT/.githooks/$name"; done
+  git -C "$WT" -c core.hooksPath=/dev/null add .githooks && git -C "$WT" -c core.hooksPath=/dev/null commit -qm Hooks
+  touch "$WT/more" && wt-drop --force 1
+
+  wt-restore --to "$TMP/look" 1
+
+  [[ -x $TMP/look/.githooks/post-checkout && ! -e $TMP/ran ]]
+}
+
 @test "restoring salvages what it displaces, which can be restored in turn" {
   echo first >"$WT/work" && echo first >"$WT/notes.local"
   wt-cut --restart 1

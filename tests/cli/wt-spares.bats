@@ -98,8 +98,8 @@ assert_like_fresh() {
 
 @test "Python's byte code passes to no other checkout, even as a declared cache" {
   commit_file .gitignore __pycache__
-  config '[worktree]' 'caches = ["__pycache__", ".pytest_cache"]'
-  worked 'mkdir -p tests/__pycache__ .pytest_cache; touch tests/__pycache__/n.pyc .pytest_cache/kept new'
+  config '[worktree]' 'caches = ["__pycache__", "*.py[co]", ".pytest_cache"]'
+  worked 'mkdir -p tests/__pycache__ .pytest_cache; touch tests/__pycache__/n.pyc tests/old.pyc .pytest_cache/kept new'
   wt-drop 1
 
   assert_json "$(ticket-add Two | wt-cut)" '.wt.plan == "spare"'

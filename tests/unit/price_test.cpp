@@ -32,7 +32,8 @@ TEST_CASE("each kind of token has its rate, and the sum is rounded up once") {
 }
 
 TEST_CASE("a model is found under a provider's prefix, a date or a variant") {
-  for (const char* name : {"claude-a", "anthropic/claude-a", "claude-a-20250101", "Claude-A[1m]", "claude-a@001"})
+  for (const char* name :
+       {"claude-a", "anthropic/claude-a", "claude-a-20250101", "claude-a-2025-01-01", "Claude-A[1m]", "claude-a@001"})
     CHECK(quote(prices(), name) == "$3.00 $15.00 $0.30");
 }
 
@@ -44,7 +45,7 @@ TEST_CASE("Bedrock's, Vertex's and OpenRouter's names get the model's price") {
   for (const char* name :
        {"us.anthropic.claude-haiku-4-5-20251001-v1:0", "anthropic.claude-haiku-4-5-v1", "claude-haiku-4-5@20251001",
         "arn:aws:bedrock:eu-west-1:1:inference-profile/global.anthropic.claude-haiku-4-5-20251001-v1:0",
-        "openrouter/anthropic/claude-haiku-4.5", "openai/gpt-5.5:nitro"})
+        "openrouter/anthropic/claude-haiku-4.5", "openai/gpt-5.5:nitro", "gpt-5.5-2026-04-23"})
     CHECK(quote(table, name) == "$1.00 $5.00 $1.00");
 }
 

@@ -83,6 +83,8 @@ inline Json attach(const Job& job, bool print_only) {
   if (print_only) return {{"command", argv}};
   if (argv.empty())
     fail("the agent {} left no conversation to take over; wt-exec {} opens a shell there", run.agent, job.id());
+  if (job.project.config.sandbox.hosts)
+    fail("sandbox.hosts cannot be kept in a conversation at the terminal; use agent-say, or take the list out");
   const auto worktree = worktree::require(job);
   const auto view = worktree::view_of(job, worktree, choice.access());  // The conversation is in the sandbox.
   if (const auto meter = detail::meter_for_person(job.project, choice, view.get())) {

@@ -82,7 +82,7 @@ inline std::string evidence_section(const Ticket& ticket, std::vector<ticket::No
   }
   if (text.empty()) return {};
   if (read_only) return "\n## Why an earlier attempt fell short\n\n" + text;
-  return "\n## The last attempt fell short\n\nIts work is still in the worktree. Go on from there, and mend this:\n\n" +
+  return "\n## The last attempt fell short\n\nIts work is still in the worktree. Go on from there, and fix this:\n\n" +
          text;
 }
 

@@ -34,8 +34,8 @@ inline result::Agent run_once(const Job& job, const Choice& choice) {
   access.run_dir = job.project.state / "runs" / sys::random_hex(12);
   fs::create_directories(access.run_dir);
   access.is_isolated = job.project.config.sandbox.hosts.has_value();
-  auto view = worktree::view_of(job, worktree, access);
-  auto meter = start_meter(job.project, choice, view.get(), access.run_dir);
+  std::unique_ptr<sandbox::View> view;
+  std::unique_ptr<meter::Process> meter;
   const auto leave = [&] {
     meter.reset();
     view.reset();
@@ -51,6 +51,8 @@ inline result::Agent run_once(const Job& job, const Choice& choice) {
     }
   };
   try {
+    view = worktree::view_of(job, worktree, access);
+    meter = start_meter(job.project, choice, view.get(), access.run_dir);
     const auto kept = worktree::keep(job.project, worktree, in_keeper,
                                      {job.project.config.fleet.checkpoint, [&] { worktree::checkpoint(job, false); }});
     leave();

@@ -24,7 +24,7 @@ constexpr Duration result_grace = 2s;
 
 class Runner {
  public:
-  /// `view` is null without the sandbox, and `meter` without that. `run_dir` is for its socket and its inbox.
+  /// `view` and `meter` are null if the run has none. `run_dir` is for its socket and its inbox.
   Runner(const Job& job, const worktree::Worktree& worktree, const Choice& choice, const sys::Keeper& keeper,
          const sandbox::View* view, const meter::Process* meter, fs::path run_dir)
       : job_(job),

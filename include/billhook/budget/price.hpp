@@ -88,9 +88,11 @@ class Prices {
     for (const std::string_view route : {":nitro", ":floor", ":online", ":exacto"}) {
       if (name.ends_with(route)) name.erase(name.size() - route.size());
     }
-    if (const auto dash = name.rfind('-');
-        dash != std::string::npos && name.size() - dash == 9 && parse_integer(name.substr(dash + 1)))
-      name.erase(dash);
+    for (const std::string_view date : {"-00000000", "-0000-00-00"}) {
+      const auto fits = [](char c, char shape) { return shape == '0' ? c >= '0' && c <= '9' : c == shape; };
+      if (name.size() > date.size() && std::ranges::equal(name.substr(name.size() - date.size()), date, fits))
+        name.erase(name.size() - date.size());
+    }
     if (constexpr std::string_view variant = "-customtools"; name.ends_with(variant))
       name.erase(name.size() - variant.size());
     return name;

@@ -83,10 +83,10 @@ class Call {
   /// The tickets that the operands name.
   std::vector<TicketId> ids();
 
-  /// Fails with `problem` and the usage line.
   /// For what only a person may do, where that is done without `project()` or by one option alone.
   void refuse_in_run();
 
+  /// Fails with `problem` and the usage line.
   [[noreturn]] void misuse(std::string_view problem) const;
 
  private:

@@ -290,7 +290,7 @@ void apply(Config& config, std::string_view text, const std::string& file) {
 
 std::optional<std::string> read_settings(const fs::path& file) {
   auto text = sys::read_file(file);
-  if (!text && sys::present(file)) fail("{} is a link to nothing; mend or remove it", file);
+  if (!text && sys::present(file)) fail("{} is a link to nothing; fix or remove it", file);
   return text;
 }
 

@@ -100,9 +100,14 @@ std::string Source::new_base() const {
   } catch (const Trouble&) {
     return {};  // It does not hold, so its faults are nobody's trouble.
   }
-  const auto range = fmt::format("{}...{}", tip_, head_);
-  return own.base == branch_ && !git::Git(repo_.main).test({"diff", "--quiet", range, "--", settings_file}) ? branch_
-                                                                                                            : "";
+  if (own.base != branch_) return {};
+  // Someone else's branch that is checked out to be read must not bring its hooks and limits.
+  const Sha change{
+      git::Git(repo_.main).line({"rev-list", "-1", fmt::format("{}..{}", tip_, head_), "--", settings_file})};
+  const auto made_it = [&](const git::ReflogEntry& entry) {
+    return entry.commit == change && entry.message.starts_with("commit");
+  };
+  return std::ranges::any_of(git::read_reflog(repo_.common / "logs/HEAD"), made_it) ? branch_ : "";
 }
 
 void remember_base(const fs::path& state, const std::string& base) {

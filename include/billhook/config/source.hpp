@@ -29,7 +29,7 @@ class Source {
   /// Which copy holds, and why.
   std::string description() const;
 
-  /// The branch that is checked out, if it has itself changed billhook.toml to name it as the base; else empty.
+  /// The branch that is checked out, if a commit that was made on it in this checkout names it as the base; else empty.
   std::string new_base() const;
 
  private:

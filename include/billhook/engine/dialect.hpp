@@ -108,7 +108,7 @@ class Dialect {
   void note_size(const std::string& model, const budget::Tokens& tokens, Json extra);
 
   Tally tally_;
-  Json dearest_;          ///< The usage event of the request with the most tokens.
+  Json dearest_;          ///< The usage event of the dearest request.
   bool puzzled_ = false;  ///< It printed an event that means nothing to the dialect.
   sys::Tail inbox_;
 };

@@ -19,7 +19,7 @@ void try_suspect_base(const Job& job, const std::string& base, Recover recover) 
     const auto tip = project.config.gate.steps().empty() ? std::nullopt : worktree::suspect_tip(project, base);
     return tip && !worktree::red_log(project, *tip) ? tip : std::nullopt;
   };
-  if (job.ask.force || worktree::may_mend_base(job.ticket) || !is_due()) return;
+  if (job.ask.force || worktree::may_fix_base(job.ticket) || !is_due()) return;
   CleanCheckout clean(project, base, recover, [&] { job.keep_alive(); });
   try {
     if (const auto tip = is_due()) clean.red(*tip, worktree::was_red(project, *tip));

@@ -19,7 +19,7 @@ std::optional<Halt> fails_alone(Project& project, CleanCheckout& clean, const Sh
 /// The ticket's own halt, for one that is not excused by `red`.
 inline Halt with_news_of(const Halt& red, const std::string& base, Halt halt) {
   halt.message += fmt::format(
-      ". {} fails the gate without this change too (see {}); unless the ticket is to mend that, leave it alone", base,
+      ". {} fails the gate without this change too (see {}); unless the ticket is to fix that, leave it alone", base,
       red.log);
   return halt;
 }

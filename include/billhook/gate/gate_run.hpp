@@ -80,15 +80,15 @@ class TicketGate {
         job_.write([&](Transaction& tx) { worktree::end_one_more_run(tx, job_.id()); });
         if (!red) throw;
         const auto tip = worktree::base_tip(project_, base_).value_or(span_.fork);
-        const bool is_mended = tip != span_.fork && !checkout->red(tip);
+        const bool is_fixed = tip != span_.fork && !checkout->red(tip);
         checkout.reset();
-        if (!is_mended) throw on_red_base(halt, *red, is_news);
+        if (!is_fixed) throw on_red_base(halt, *red, is_news);
         bring_up_to(tip);
       }
     }
   }
 
-  /// A set-up that fails on the base too is a person's to mend.
+  /// A set-up that fails on the base too is a person's to fix.
   void keep_set_up() {
     if (const auto failure = worktree::set_up_again(job_, span_.worktree)) {
       clean()->ready(job_, span_.fork, span_.fork);
@@ -116,7 +116,7 @@ class TicketGate {
   }
 
   Halt on_red_base(const Halt& halt, const Halt& red, bool is_news) const {
-    const bool goes_on = job_.ask.named || worktree::may_mend_base(job_.ticket);
+    const bool goes_on = job_.ask.named || worktree::may_fix_base(job_.ticket);
     const bool has_attempt = job_.ticket.attempts + 1 < job_.ticket.max_attempts.value_or(project_.config.attempts);
     if (is_news && has_attempt) {
       job_.write([&](Transaction& tx) { worktree::give_one_more_run(tx, span_.fork, job_.id()); });

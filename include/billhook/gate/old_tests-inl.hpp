@@ -38,10 +38,9 @@ void run_old_tests(const Job& job, CleanCheckout& clean, const SecondRun& second
         "tests", named == second.paths.end() ? second.paths.front() : *named, 0,
         fmt::format("with {} as the base has it, this fails: {}; see {}", some_of(second.paths),
                     verdict.tests.empty() ? verdict.failed : failing_text(verdict), halt.log)};
-    throw Halt(old_tests_fail,
-               finding.message +
-                   ". If the code is wrong, mend it and undo those edits. If the ticket calls for them, "
-                   "keep them and say why, and a person will decide")
+    throw Halt(old_tests_fail, finding.message +
+                                   ". If the code is wrong, fix it and undo those edits. If the ticket calls for them, "
+                                   "keep them and say why, and a person will decide")
         .with_log(halt.log)
         .with_result(to_wire(finding));
   }

@@ -99,7 +99,7 @@ class OutputReader {
       return begin(Runner::cargo, between("---- ", " stdout --"));
     if (starts({"● "}) && line_ != "● Console") return begin(Runner::indented, between("● "));
     if (starts({"✖ "}) && line_.ends_with("ms)"))
-      return begin(Runner::indented, line_.substr(0, line_.rfind(" (")).substr(4));
+      return begin(Runner::indented, line_.substr(4, std::max<std::size_t>(line_.rfind(" ("), 4) - 4));
     if (starts({"FAIL  "}) && (has(" > ") || line_.ends_with(" ]"))) return begin(Runner::vitest, between("FAIL  "));
     if (has(" Test ") && has("#") && (has("***") || has("Subprocess aborted")) && !has("***Skipped") &&
         !has("(Disabled)"))

@@ -86,7 +86,10 @@ inline std::string look_at_gate(Project& project) {
       fail("'{}' is not valid shell; correct it in billhook.toml", command);
     const auto words = split(first_line(command), ' ');
     const auto program = std::ranges::find_if(words, [](const auto& word) { return !contains(word, '='); });
-    if (program == words.end() || program->find_first_of("$(){}'\"`;<>|&!") != std::string::npos) continue;
+    const auto is_plain = [](const auto& word) {
+      return word.find_first_of("$(){}'\"`;<>|&!#~\\") == std::string::npos;
+    };
+    if (program == words.end() || !std::all_of(words.begin(), program + 1, is_plain)) continue;
     if (sys::capture({{"/bin/sh", "-c", "command -v \"$0\"", *program}, project.repo.main}).exit.ok()) continue;
     if (!config.worktree.setup.empty() && contains(*program, '/'))
       throw Caution(fmt::format("{} is not there, unless set-up makes it; check with wt-cut and gate-run", *program));

@@ -3,6 +3,7 @@
 #include <billhook/budget/check.hpp>
 #include <billhook/fleet/machines.hpp>
 #include <billhook/git/refs.hpp>
+#include <billhook/job/holdups.hpp>
 #include <billhook/store/events_table.hpp>
 #include <billhook/ticket/current.hpp>
 #include <billhook/ticket/files.hpp>
@@ -158,10 +159,7 @@ inline std::string why_idle(Project& project, std::map<Status, std::int64_t>& co
   if (const auto label = label_in_the_way(project); !label.empty())
     return fmt::format("the ready tickets are for other machines, such as {}; fleet.labels says what this one is",
                        label);
-  if (const auto& most = project.config.queue.max_review; most && counts[Status::review] >= *most) {
-    return fmt::format("{} wait for review, and queue.max_review is {}; land or send back some", counts[Status::review],
-                       *most);
-  }
+  if (const auto backlog = review_backlog(project); !backlog.empty()) return backlog + "; land or send back some";
   try {
     budget::check(project);
   } catch (const Halt& halt) {

@@ -25,7 +25,7 @@ class Sweep {
     if (!dry_run_) {
       git::clear_stale_locks(project_.repo.common);
       if (const auto lock = sys::Lock::attempt(patch::writing_lock(project_));
-          lock && patch::mend_writing(project_, project_.repo.main))
+          lock && patch::repair_writing(project_, project_.repo.main))
         tell("mended", {}, "a patch-apply was cut short; each file is whole again, and running it again finishes it");
       for (const auto& id : land::recover_all(project_))
         tell("landed", id, "a landing that was cut short had moved the base");
@@ -227,6 +227,12 @@ class Sweep {
     for (const auto& file : fs::directory_iterator(project_.repo.common)) {
       if (file.path().filename().native().starts_with("billhook-index-") && sys::modified(file) < now() - 24h)
         leftovers.push_back(file);
+    }
+    auto unused_before = now();
+    for (const auto& run : budget::Ledger(project_.db).open_runs())
+      unused_before = std::min(unused_before, run.started);
+    for (const auto& folder : sys::entries_of(project_.state / "runs")) {
+      if (sys::modified(folder) < unused_before - 24h) leftovers.push_back(folder);
     }
     for (const auto& path : leftovers) {
       tell("pruned", {}, path, sys::disk_usage(path));

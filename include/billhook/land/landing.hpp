@@ -24,7 +24,7 @@ struct Candidate {
   worktree::Span span;
   std::optional<result::Land> result;
   std::optional<Halt> halt;
-  std::vector<worktree::Span> mended;  ///< Its change with what a gate rewrote; the last one is what lands.
+  std::vector<worktree::Span> rewritten;  ///< Its change with what a gate rewrote; the last one is what lands.
 
   std::vector<const Candidate*> below;  ///< Those of the same batch that it is stacked on,
   std::size_t depth = 0;                ///< and how many of them lie below it in a row.
@@ -58,7 +58,7 @@ class Landing {
     std::ranges::transform(open_, tokens.begin(), [](const Candidate* one) { return one->job->token(); });
     const Turn turn(project_, base(), tokens, [&] { keep_alive(); });
     std::ranges::stable_sort(open_, {}, [](const Candidate* one) {
-      return std::tuple(one->depth, !worktree::may_mend_base(one->job->ticket), turn_of(one->job->ticket));
+      return std::tuple(one->depth, !worktree::may_fix_base(one->job->ticket), turn_of(one->job->ticket));
     });
     const auto others = resolving_elsewhere();
     for (auto* candidate : open_)
@@ -150,9 +150,9 @@ class Landing {
     auto& candidate = *open_[change];
     if (!candidate.is_open() || !can_go_on(candidate, onto, blamed)) return std::nullopt;
     try {
-      auto tip =
-          Replay(*candidate.job, clean_, candidate.mended.empty() ? candidate.span : candidate.mended.back(), onto)
-              .by(method_);
+      auto tip = Replay(*candidate.job, clean_,
+                        candidate.rewritten.empty() ? candidate.span : candidate.rewritten.back(), onto)
+                     .by(method_);
       if (tip == onto && !ticket::load(project_, candidate.job->id()).find<result::OwnChange>())
         throw worktree::unchanged(candidate.job->ticket);  // It has only copied what the base had.
       worktree::halt_if_markers(project_.git, onto, tip);
@@ -214,15 +214,15 @@ class Landing {
     }
   }
 
-  /// A ticket that fails right on the base is to blame only if the base passes. Those that may mend the base came
+  /// A ticket that fails right on the base is to blame only if the base passes. Those that may fix the base came
   /// first, so on a red one the rest all wait.
   void blame(std::size_t change, const Sha& ground, const Sha& failed) {
     auto& candidate = *open_[change];
     const auto& job = *candidate.job;
     const auto& halt = failures_.at(failed);
     settle(candidate, [&] {
-      if (rewrites_.contains(failed) && candidate.mended.size() < 2)
-        return candidate.mended.push_back(amended(job, candidate.span, ground, failed, rewrites_.at(failed)));
+      if (ground != failed && rewrites_.contains(failed) && candidate.rewritten.size() < 2)
+        return candidate.rewritten.push_back(amended(job, candidate.span, ground, failed, rewrites_.at(failed)));
       if (halt.is(gate::old_tests_fail)) throw gate::told_or_found(job, candidate.span, halt);
       if (const auto verdict = gate::verdict_in(halt))
         job.write([&](Transaction& tx) { gate::record_verdict(tx, job.id(), *verdict, candidate.span.head); });

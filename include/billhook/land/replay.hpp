@@ -49,9 +49,7 @@ class Replay {
     if (!git_.config_flag("commit.gpgSign")) return;
     if (const auto trial = git_.attempt_write({"commit-tree", "-S", "-m", "trial", onto_.text + "^{tree}"});
         !trial.exit.ok()) {
-      throw Halt(worktree::sign_failed,
-                 fmt::format("the commit could not be signed ({}); make the key usable with nobody there",
-                             git::complaint(trial)));
+      throw worktree::not_signed(git::complaint(trial));
     }
   }
 

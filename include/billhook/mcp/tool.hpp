@@ -10,9 +10,9 @@ class Tool {
   /// `declared` is what --describe prints. Inside a run, the options that an agent may not use are left out.
   Tool(Json declared, bool in_run) : declared_(std::move(declared)), in_run_(in_run) {
     const Strings never{"directory", "json", "help", "version", "describe", "follow", "watch", "edit"};
-    const Strings not_in_run{"force",    "usd",    "check",    "attach",       "link",  "no-link",
-                             "attempts", "before", "no-after", "share-cap",    "base",  "from",
-                             "on",       "commit", "dot",      "conversation", "prefix"};
+    const Strings not_in_run{"force",    "usd",    "check",    "attach",       "link",   "no-link",
+                             "attempts", "before", "no-after", "share-cap",    "base",   "from",
+                             "on",       "commit", "dot",      "conversation", "prefix", "entry"};
     const Strings grooming{"title", "body", "priority", "label", "no-label"};
     for (const auto& option : declared_.at("options")) {
       const auto key = text_of(option, "name");
@@ -63,7 +63,12 @@ class Tool {
       }
     }
     if (operands.empty() && in_run_ && operand() == "ids") operands = {"."};
-    if (operands.empty() && line.size() == 1 && (member(declared_, "stage") == true || name() == "ticket-show"))
+    const auto needs_none = [&](const std::string& word) {
+      return word == "--next" || word == "--any" ||
+             (name() == "gate-run" && (word == "--base" || word.starts_with("--commit=")));
+    };
+    if (operands.empty() && std::ranges::none_of(line, needs_none) &&
+        (member(declared_, "stage") == true || name() == "ticket-show"))
       fail("{} needs a ticket; give it in 'ids'", name());
     if (!operands.empty() && operand() != "ids") line.emplace_back("--");
     line.insert(line.end(), operands.begin(), operands.end());

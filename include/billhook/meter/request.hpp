@@ -138,10 +138,10 @@ class Request {
       return std::clamp<std::int64_t>(number_of(settings, key), 0, 10'000'000);
     };
     const auto given = std::ranges::find_if(keys, [&](const auto& key) { return count(key) > 0; });
-    has_limit_ = given != keys.end();
-    if (endpoint_ == Endpoint::chat && !has_limit_) ask_.most_if_lowered = least_chat_limit;
-    limit_key_ = has_limit_ ? *given : keys.front();
-    ask_.output = endpoint_ == Endpoint::search ? 0 : has_limit_ ? count(limit_key_) : is_google ? 65'536 : 128'000;
+    const bool has_limit = given != keys.end();
+    if (endpoint_ == Endpoint::chat && !has_limit) ask_.most_if_lowered = least_chat_limit;
+    limit_key_ = has_limit ? *given : keys.front();
+    ask_.output = endpoint_ == Endpoint::search ? 0 : has_limit ? count(limit_key_) : is_google ? 65'536 : 128'000;
     ask_.searches += endpoint_ == Endpoint::search ? 1 : 0;
     ask_.copies = std::max<std::int64_t>({1, count("n"), count("candidateCount"), count("candidate_count")});
     thinking_ = number_of(member(json, "thinking"), "budget_tokens");
@@ -198,7 +198,6 @@ class Request {
   std::int64_t thinking_ = 0;
   std::string settings_key_ = "generationConfig";
   std::string limit_key_;
-  bool has_limit_ = false;
   bool hides_usage_ = false;
 };
 

@@ -43,7 +43,7 @@ inline Json apply(const Job& job, ApplyOptions options) {
   const auto git_dir = git::git_dir(checkout);
   if (!git_dir) fail("{} has no working files; run this in the checkout that should get the change", checkout);
   const auto lock = sys::Lock::wait(writing_lock(job.project));
-  if (!options.check) mend_writing(job.project, checkout);
+  if (!options.check) repair_writing(job.project, checkout);
   const auto span = worktree::span_of(job.project, job.id());
   const git::PrivateIndex index(git::Git(checkout), *git_dir);
   const auto& git = index.git();

@@ -14,12 +14,12 @@ namespace billhook::patch {
 /// Each checkout has its own.
 constexpr const char* writing_ref = "refs/worktree/billhook-apply";
 
-/// One at a time writes or mends.
+/// One at a time writes or fixes.
 inline fs::path writing_lock(const Project& project) { return project.lock_file("apply"); }
 
 /// If a write to the checkout was cut short, leaves each file whole: either as it was, or as it was to become. The
 /// caller holds `writing_lock`. Returns whether there was one.
-inline bool mend_writing(const Project& project, const fs::path& checkout) {
+inline bool repair_writing(const Project& project, const fs::path& checkout) {
   git::clear_stale_locks(project.repo.common);
   const git::Git git(checkout);
   const auto git_dir = git::git_dir(checkout);
@@ -56,7 +56,7 @@ inline void write_tree(const Project& project, const git::Git& git, const Sha& b
     sys::sync_files(git.dir(), git::paths_of(git::changes(git, before, tree)));
   } catch (const Trouble& error) {
     try {
-      mend_writing(project, git.dir());
+      repair_writing(project, git.dir());
     } catch (const Trouble&) {
       fail("{}; your files are kept in {}^, and patch-apply puts back any that is missing when you run it again",
            error.what(), writing_ref);

@@ -41,7 +41,7 @@ class Lease {
   void fence(Transaction& tx) {
     if (renewed_ &&
         tx.run("UPDATE leases SET until = ?3 WHERE name = ?1 AND token = ?2", name_, token_, tx.db.now() + term) == 0)
-      fail("this {} stalled, and another has taken over; there is nothing to mend", name_);
+      fail("this {} stalled, and another has taken over; there is nothing to fix", name_);
   }
 
  private:

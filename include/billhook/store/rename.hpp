@@ -26,9 +26,8 @@ inline void rename_paths(Transaction& tx, const fs::path& from, const fs::path& 
 inline void rename_machine(Transaction& tx, const MachineId& from, const MachineId& to) {
   for (const char* table : {"claims", "intents", "runs", "worktrees", "made", "files"})
     tx.run(fmt::format("UPDATE {} SET machine = ?2 WHERE machine = ?1", table), from, to);
-  tx.run(fmt::format("DELETE FROM {} WHERE name = ?1", "machines"), from);
-  tx.run(fmt::format("UPDATE {0} SET {1} = replace({1}, ?1, ?2) WHERE strpos({1}, ?1) > 0", "tickets", "results"),
-         dump(from), dump(to));
+  tx.run("DELETE FROM machines WHERE name = ?1", from);
+  tx.run("UPDATE tickets SET results = replace(results, ?1, ?2) WHERE strpos(results, ?1) > 0", dump(from), dump(to));
 }
 
 }  // namespace billhook::store

@@ -84,6 +84,8 @@ class Batch {
       }
       if (ticket.id.empty()) {
         ticket.id = {std::to_string(++last)};
+        while (number_in(ticket.id) == 0 && stored_status(project_, ticket.id))  // Ids this long are not counted.
+          ticket.id = {std::to_string(++last)};
         if (ticket.parent == ticket.id || contains(ticket.after, ticket.id)) {
           drafts_[i].error = lacks(std::exchange(ticket.id, {}));
           --last;

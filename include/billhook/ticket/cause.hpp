@@ -18,7 +18,6 @@ inline const Cause imported{"imported"};
 inline const Cause adopted{"adopted"};
 inline const Cause pr_open{"pr-open"};
 inline const Cause pr_merged{"pr-merged"};
-inline const Cause pr_closed{"pr-closed"};
 inline const Cause parent_stopped{"parent-stopped"};
 inline const Cause issue_closed{"issue-closed"};
 inline const Cause issue_unlabelled{"issue-unlabelled"};

@@ -1,4 +1,5 @@
 #pragma once
+#include <billhook/sys/secrets.hpp>
 #include <billhook/ticket/edit.hpp>
 
 namespace billhook::ticket {
@@ -84,9 +85,12 @@ Ticket edit(Transaction& tx, const TicketId& id, const Edit& change) {
   return was;
 }
 
-void edit(const Job& job, const Edit& change) {
+void edit(const Job& job, Edit change) {
   if (job.inside && !change.is_grooming())
     fail("inside a run only title, body, priority and labels can be changed; leave the rest to a person");
+  for (auto* text : {&change.fields.title, &change.fields.body}) {
+    if (job.inside && *text) *text = sys::masked(**text);
+  }
   require_current(job);
   Ticket was;
   job.project.transact([&](Transaction& tx) {

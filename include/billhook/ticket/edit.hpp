@@ -1,5 +1,4 @@
 #pragma once
-#include <deque>
 #include <billhook/ticket/fields.hpp>
 #include <billhook/ticket/job.hpp>
 #include <billhook/ticket/links.hpp>
@@ -32,6 +31,6 @@ void require_current(const Job& job);
 Ticket edit(Transaction& tx, const TicketId& id, const Edit& change);
 
 /// Makes the whole edit or none of it, and tells the ticket's agent.
-void edit(const Job& job, const Edit& change);
+void edit(const Job& job, Edit change);
 
 }  // namespace billhook::ticket

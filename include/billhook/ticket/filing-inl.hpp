@@ -19,8 +19,8 @@ Filing::Filing(Project& project, const EnclosingRun& run)
 }
 
 void Filing::vet(Ticket& ticket, std::vector<Note>& notes) const {
-  if (!ticket.check.empty() || ticket.cap)
-    fail("inside a run a ticket cannot be given a check or a budget; leave those out");
+  if (!ticket.check.empty() || ticket.cap || !ticket.contest.empty())
+    fail("inside a run a ticket cannot be given a check, a budget or a contest; leave those out");
   if (project_.config.delivers(ticket.role))
     fail("inside a run a ticket cannot be given the {} role; leave that out", ticket.role);
   mask_asked_secrets(own_);
@@ -39,7 +39,7 @@ void Filing::vet(Ticket& ticket, std::vector<Note>& notes) const {
   const auto& limits = project_.config.queue;
   if (std::ssize(funders_of(project_, own_)) >= limits.max_depth)
     fail("children go {} deep at most (queue.max_depth); do this ticket's work in it", limits.max_depth);
-  ticket.stored = Status::ready;
+  if (!is_closed(ticket.stored)) ticket.stored = Status::ready;
   ticket.base = own_.base;
   ticket.start.clear();
   ticket.scope = own_.scope.empty() ? ticket.scope : own_.scope;

@@ -84,7 +84,7 @@ Json wish(const Job& job, const Handover& given, const std::function<void()>& ap
     if (!to.empty()) wished.to = to;
     if (given.course.approved || given.rejection) {
       wished.approved = given.course.approved;
-      wished.rejection = given.rejection;
+      wished.rejection = given.rejection ? std::optional(sys::masked(*given.rejection)) : std::nullopt;
     }
     wished.asks |= !given.asked.text.empty();
     store_result(tx, job.id(), wished);

@@ -97,7 +97,8 @@ class Lifecycle {
   }
 
   Decision on(const event::PullReopened& reopened) const {
-    return has(Status::waiting, cause::pr_closed) ? overruling(in_pull_request(reopened.url)) : unchanged();
+    return has(Status::waiting, Cause{std::string(pull_closed.code)}) ? overruling(in_pull_request(reopened.url))
+                                                                      : unchanged();
   }
 
   Decision on(const event::PullDue& /*due*/) const {

@@ -1,6 +1,6 @@
 #pragma once
-// A ticket's life. `decide` is the only place where a status, a role or a count of attempts is chosen, and `apply`, in
-// transition.hpp, the only one where they are stored.
+// A ticket's life. `decide` is the only place where a stored ticket's status, role or count of attempts is chosen, and
+// `apply`, in transition.hpp, the only one where they are stored.
 //
 // To add an event: declare it here, and in `Event`; write its `on` in lifecycle-inl.hpp; and call `apply` with it.
 #include <variant>

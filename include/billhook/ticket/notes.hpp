@@ -8,7 +8,7 @@ constexpr std::size_t max_note_bytes = std::size_t{1} << 20U;
 
 struct Note {
   /// Or "say": for a live agent too. Or "evidence": why an attempt fell short. Or "review": what a person wants
-  /// changed.
+  /// changed. Or "question", "answer", or a handoff's "summary", "criterion" or "artifact".
   std::string kind = "note";
   std::string author;
   std::string text;

@@ -23,8 +23,10 @@ void note_upward(Transaction& tx, const Ticket& ticket, Note note) {
   if (ticket.funded && !ticket.parent.empty()) add_note(tx, ticket.parent, note);
 }
 
-void ask_question(Transaction& tx, const TicketId& id, const Question& asked, Note by) {
+void ask_question(Transaction& tx, const TicketId& id, Question asked, Note by) {
   const auto ticket = load(tx.project, id);
+  asked.text = sys::masked(asked.text);
+  for (auto& choice : asked.choices) choice = sys::masked(choice);
   store_result(tx, id, asked);
   if (auto secrets = ticket.get<result::Secrets>(); !asked.secret.empty()) {
     secrets.names.push_back(asked.secret);

@@ -17,7 +17,7 @@ Halt question_halt(const Question& asked, const TicketId& id);
 /// Notes it on the ticket, and then on the parent that pays for that.
 void note_upward(Transaction& tx, const Ticket& ticket, Note note);
 
-void ask_question(Transaction& tx, const TicketId& id, const Question& asked, Note by);
+void ask_question(Transaction& tx, const TicketId& id, Question asked, Note by);
 
 /// From now on this process masks the values of the variables that were asked for on the ticket.
 void mask_asked_secrets(const Ticket& ticket);

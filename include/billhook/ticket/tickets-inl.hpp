@@ -312,7 +312,7 @@ void update(Transaction& tx, const Ticket& was, const Ticket& t) {
   tx.run(R"sql(
     UPDATE tickets SET title = ?2, body = ?3, priority = ?4, position = ?5, defer = ?6, parent = ?7, key = ?8, agent = ?9,
                        model = ?10, cap = ?11, own_check = ?12, base = ?13, start = ?14, updated = ?15, effort = ?16,
-                       scope = ?17
+                       scope = ?17, funded = CASE WHEN parent = ?7 THEN funded ELSE 0 END
     WHERE id = ?1)sql",
          t.id, t.title, t.body, t.priority, t.position, t.defer, t.parent, t.key, t.agent, t.model, t.cap, t.check,
          t.base, t.start, tx.db.now(), t.effort, terminated(t.scope, '\n'));

@@ -68,7 +68,7 @@ std::int64_t last_seq(Project& project);
 /// Stores a new ticket with its labels and blockers. The caller has counted `open_blockers`.
 void insert(Transaction& tx, const Ticket& ticket);
 
-/// Stores the fields that a person can edit, where they differ from `was`. Status, role and attempts are the
+/// Stores the fields that a person can edit. A new parent does not pay for it. Status, role and attempts are the
 /// lifecycle's.
 void update(Transaction& tx, const Ticket& was, const Ticket& ticket);
 

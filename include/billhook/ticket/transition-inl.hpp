@@ -38,10 +38,14 @@ Transition apply(Transaction& tx, const TicketId& id, const Event& event) {
   if (was.claim && to.claim != ClaimFate::kept)
     release(tx, id, was.claim->token, to.claim == ClaimFate::revoked ? "revoked" : "");
 
-  const bool awaits_answer = to.status == Status::waiting && to.why.cause.text == question.code;
-  if (to.lapses) lapse(tx, id, *to.lapses, awaits_answer ? result::Question::spec.key : "");
-  if (was.stored == Status::done && to.status != Status::done) erase_result<result::OwnChange>(tx, id);
   const auto* handed = std::get_if<event::HandedOff>(&event);
+  std::string_view kept;
+  if (to.status == Status::waiting && to.why.cause.text == question.code) kept = result::Question::spec.key;
+  // Work that is put off goes on without its agent, which could not wish again.
+  if (handed != nullptr && to.status == Status::ready && !to.moves && was.find<result::PutOff>())
+    kept = result::Wish::spec.key;
+  if (to.lapses) lapse(tx, id, *to.lapses, kept);
+  if (was.stored == Status::done && to.status != Status::done) erase_result<result::OwnChange>(tx, id);
   if (to.moves && handed != nullptr && handed->halt && handed->halt->kind == Kind::again) detail::reopen_work(tx, was);
   if (to.moves && to.status != Status::ready) erase_result<result::Resolving>(tx, id);
   if (to.moves && was.stored == Status::review && std::holds_alternative<event::BlockerDropped>(event))

@@ -6,7 +6,7 @@ namespace billhook::view {
 
 std::string indented(std::string_view text) {
   std::string out;
-  for (const auto& line : split(printable(text, "\n\t"), '\n')) out += "  " + line + "\n";
+  for (const auto& line : bare_lines(printable(text, "\n\t"))) out += (line.empty() ? "" : "  " + line) + "\n";
   return out;
 }
 

@@ -119,7 +119,7 @@ class Review {
     const auto log = member(must({"ticket-show", "--gate-log", id}).at(0), "gate_log");
     Page page;
     page.add({text_of(log, "path", "There is no log of a gate."), Tone::strong});
-    for (const auto& line : split(text_of(log, "text"), '\n')) page.add({line});
+    for (const auto& line : bare_lines(text_of(log, "text"))) page.add({line});
     show(page);
     return Step::stay;
   }
@@ -256,7 +256,7 @@ class Review {
       "  s, q      leave it for later, or this and all the rest\n";
 
   std::string place_;
-  bool failed_ = false;  ///< This ticket has a stored halt that an agent could mend.
+  bool failed_ = false;  ///< This ticket has a stored halt that an agent could fix.
   int forgiven_ = 0;
   std::size_t landed_ = 0;
   std::size_t returned_ = 0;

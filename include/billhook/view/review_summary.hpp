@@ -63,7 +63,7 @@ inline std::vector<Toned> summary_lines(const ReviewSummary& summary) {
     if (trim(text).empty()) return;
     std::erase(text, '\r');
     lines.insert(lines.end(), {{}, {heading, Tone::strong}});
-    for (const auto& line : split(text, '\n')) lines.push_back({"    " + line});
+    for (const auto& line : bare_lines(text)) lines.push_back({line.empty() ? "" : "    " + line});
   };
   if (text_of(ticket, "status") != "review") fact("status", {text_of(ticket, "status"), Tone::wary});
   const auto base = result::in<result::Cut>(ticket).value_or(result::Cut{.base = "the base"}).base;

@@ -27,8 +27,7 @@ class Site {
     if (!sys::present(page / "index.html")) {
       fail(
           "the page is not in {}; it needs npm and its registry, so with those configure with -DBILLHOOK_PAGE=ON, "
-          "build "
-          "and install again, or use billhook review",
+          "build and install again, or use billhook review",
           page);
     }
     const std::map<std::string, std::string> types{

@@ -22,11 +22,9 @@ inline bool is_plain(const fs::path& path, const fs::path& git_dir) {
 
 inline void clean(const Project& project, const fs::path& path) {
   Strings args{"clean", "-ffdxq"};
+  for (const auto& cache : project.config.worktree.caches) args.push_back("--exclude=" + cache);
   // Python takes byte code for current if its source has the same size and second, which another commit's may have.
-  for (const auto& cache : project.config.worktree.caches) {
-    if (cache.find("__pycache__") == std::string::npos && !cache.ends_with(".pyc"))
-      args.push_back("--exclude=" + cache);
-  }
+  args.insert(args.end(), {"--exclude=!__pycache__", "--exclude=!*.pyc"});
   const git::Git git(path);
   if (git.attempt_write(args).exit.ok()) return;
   sys::capture({.argv = {"find", path, "-type", "d", "-exec", "chmod", "u+rwx", "{}",

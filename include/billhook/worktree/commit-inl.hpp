@@ -73,9 +73,7 @@ inline void commit_index(const Job& job, const Worktree& worktree, const Hooks& 
   sys::write_file(log, sys::masked(made.out + made.err));
   if (made.err.find("failed to write commit object") != std::string::npos &&
       worktree.git().config_flag("commit.gpgSign")) {
-    throw Halt(sign_failed, fmt::format("the commit could not be signed ({}); make the key usable with nobody there",
-                                        git::complaint(made)))
-        .with_log(log);
+    throw not_signed(git::complaint(made)).with_log(log);
   }
   if (made.exit.code != 1 && !made.late) fail("git commit failed: {}", git::complaint(made));
   if (!made.late && !hooks.judge_messages(false)) hooks.judged(message, false);  // git does not say which hook it was.
@@ -191,7 +189,7 @@ inline result::Commit commit_all(const Job& job, const Subject& message) {
   try {
     head = commit_changes(job, worktree, seen, message);
   } catch (const Halt& halt) {
-    // A formatter run as a hook mends the files and then refuses, expecting a second try.
+    // A formatter run as a hook fixes the files and then refuses, expecting a second try.
     if (!halt.is(hook_failed) || worktree.git().test({"diff-files", "--quiet"})) throw;
     head = commit_changes(job, worktree, survey(project, worktree), message);
   }

@@ -64,7 +64,7 @@ class Cutter {
     });
     if (const auto failure = set_up_again(job_, worktree_))
       sys::progress(
-          fmt::format("{}: {}", job_.id(), failure->message));  // The gate meets it, unless the agent mends it.
+          fmt::format("{}: {}", job_.id(), failure->message));  // The gate meets it, unless the agent fixes it.
     if (restart_) send(project_, job_.id(), job_.ask);
     return {worktree_.path, worktree_.branch, worktree_.base, worktree_.base_sha, to_string(plan)};
   }

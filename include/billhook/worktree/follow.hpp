@@ -5,8 +5,8 @@
 
 namespace billhook::worktree {
 
-/// `rebase` in the ticket's own checkout, whose work is all committed; the branch is salvaged first. Returns the files
-/// that conflict or are in the way. What set-up or a gate has done to tracked files stays as it is.
+/// `rebase` in the ticket's own checkout; the branch is salvaged first. Returns the files that conflict or are in the
+/// way. Uncommitted edits to other files stay as they are.
 Strings follow(Project& project, const Span& span, const Sha& onto, const std::string& name);
 
 /// Brings the base into a worktree that is stacked, was cut from a red base, has children, or failed on top of the

@@ -63,8 +63,8 @@ void give_one_more_run(Transaction& tx, const Sha& commit, const TicketId& id) {
 void end_one_more_run(Transaction& tx, const TicketId& id) { tx.run("DELETE FROM failures WHERE ticket = ?1", id); }
 
 Halt red_halt(const std::string& base, const std::string& log) {
-  return Halt(base_red, fmt::format("{} fails the gate by itself (see {}); mend it and run gate-run --base, or "
-                                    "let a ticket mend it with billhook run ID or ticket-set --priority 0 ID{}",
+  return Halt(base_red, fmt::format("{} fails the gate by itself (see {}); fix it and run gate-run --base, or "
+                                    "let a ticket fix it with billhook run ID or ticket-set --priority 0 ID{}",
                                     base, log, sandbox::explanations_in(log)))
       .with_log(log);
 }
@@ -76,7 +76,7 @@ std::optional<Halt> red_halt_of(Project& project, const std::string& base) {
 }
 
 void halt_if_base_red(const Job& job, const std::string& base) {
-  if (job.ask.force || job.ask.named || may_mend_base(job.ticket)) return;
+  if (job.ask.force || job.ask.named || may_fix_base(job.ticket)) return;
   if (const auto halt = red_halt_of(job.project, base);
       halt && !job.project.db.one<bool>("SELECT 1 FROM failures WHERE ticket = ?1", job.id()))
     throw Halt(*halt);

@@ -21,12 +21,12 @@ std::optional<Sha> suspect_tip(Project& project, const std::string& base);
 void mark_red(Transaction& tx, const Sha& commit, const std::string& log);
 void mark_green(Project& project, const Sha& commit);
 
-/// The ticket that finds a red base may be there to mend it, so it has one more run.
+/// The ticket that finds a red base may be there to fix it, so it has one more run.
 void give_one_more_run(Transaction& tx, const Sha& commit, const TicketId& id);
 void end_one_more_run(Transaction& tx, const TicketId& id);
 
 /// Such a ticket neither waits for a red base nor is excused by it.
-inline bool may_mend_base(const Ticket& ticket) { return ticket.priority == 0 || !sys::env(named_variable).empty(); }
+inline bool may_fix_base(const Ticket& ticket) { return ticket.priority == 0 || !sys::env(named_variable).empty(); }
 
 Halt red_halt(const std::string& base, const std::string& log);
 

@@ -24,7 +24,7 @@ inline Json restore_to(const Job& job, const Salvage& saved, const fs::path& dir
     job.project.git.write({"worktree", "add", "--quiet", "--detach", "--no-checkout", "--", path, start});
   }
   link_git_crypt_keys(job.project, path);
-  git::Git(path).write({"read-tree", "-u", "--reset", "--no-recurse-submodules", "HEAD"});
+  git::Git(path).distrusting().write({"read-tree", "-u", "--reset", "--no-recurse-submodules", "HEAD"});
   unpack(saved, path);
   return {{"number", saved.number}, {"path", path}};
 }

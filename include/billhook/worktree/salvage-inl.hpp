@@ -9,17 +9,28 @@ namespace detail {
 
 constexpr std::string_view salvage_refs = "refs/billhook/salvage/";
 
-inline std::optional<Sha> salvage_commit(const Project& project, const Worktree& worktree, const AtRisk& at_risk,
-                                         std::string_view reason) {
+/// The tree of a checkout's index. A path in conflict has the checkout's own version, or else the other side's.
+inline Sha staged_tree(const fs::path& registration, bool may_conflict) {
+  const git::PrivateIndex index(registered_git(registration), registration, registration / "index");
+  Strings entries;
+  for (const auto& file : may_conflict ? git::unmerged(index.git()) : std::vector<git::Unmerged>{}) {
+    const auto& side = !file.ours.mode.empty() ? file.ours : !file.theirs.mode.empty() ? file.theirs : file.base;
+    entries.push_back(fmt::format("{} {}\t{}", side.mode, side.blob, file.path));
+  }
+  if (!entries.empty()) index.git().write({"update-index", "-z", "--index-info"}, terminated(entries, '\0'));
+  return index.write_tree();
+}
+
+inline Sha salvage_commit(const Project& project, const Worktree& worktree, const AtRisk& at_risk,
+                          std::string_view reason) {
   const auto registration = registration_of(project, worktree.path);
   const auto tip = project.git.resolve(worktree.ref());
   auto head = registration ? registered_git(*registration).resolve("HEAD") : std::nullopt;
   if (!head) head = tip ? tip : project.git.resolve(worktree.base_sha.text);
   if (!head) fail("{} has no commit to hang its salvage on; move the folder aside by hand", worktree.path);
   auto index = project.git.tree_of(*head);
-  if (registration && sys::present(*registration / "index") && (!at_risk.seen || at_risk.seen->unmerged.empty())) {
-    index = git::PrivateIndex(registered_git(*registration), *registration, *registration / "index").write_tree();
-  }
+  if (registration && sys::present(*registration / "index") && (!at_risk.seen || at_risk.seen->unmerged.empty()))
+    index = staged_tree(*registration, !at_risk.seen);
   auto behind_index = at_risk.strays;
   behind_index.insert(behind_index.begin(), *head);
   std::vector parents{*head, git::scratch_commit(project.git, index, behind_index, "index")};
@@ -133,9 +144,8 @@ std::optional<Salvage> salvage(Project& project, const Worktree& worktree, const
                                std::string_view reason, bool always) {
   if (!always && !at_risk.needs_ref() && at_risk.loose.empty() && !at_risk.modules) return std::nullopt;
   auto saved = detail::next_salvage(project, worktree.ticket, reason);
-  if (const auto commit =
-          always || at_risk.needs_ref() ? detail::salvage_commit(project, worktree, at_risk, reason) : std::nullopt) {
-    detail::make_ref(project, saved, *commit);
+  if (always || at_risk.needs_ref()) {
+    detail::make_ref(project, saved, detail::salvage_commit(project, worktree, at_risk, reason));
     if (at_risk.seen)
       add_trash(project, worktree, {.loose = detail::converted_files(worktree, *at_risk.seen)}, saved, Transfer::copy);
   }
@@ -182,7 +192,7 @@ void salvage_stash(Project& project, const TicketId& id, const Sha& stash) {
 }
 
 void unpack(const Salvage& saved, const fs::path& checkout) {
-  const git::Git git(checkout);
+  const auto git = git::Git(checkout).distrusting();  // Its hooks may be the agent's.
   if (!saved.ref.empty()) {
     git.write({"checkout", "--quiet", "--force", "--detach", saved.ref + "^1"});
     git.write({"read-tree", "-u", "--reset", saved.ref});
@@ -208,15 +218,21 @@ void unpack_modules(const Salvage& saved, const fs::path& checkout) {
 }
 
 void reconnect_submodules(const fs::path& checkout, const fs::path& git_dir) {
+  // .gitmodules is the agent's to write, so a name or a path in it may lead anywhere.
+  const auto below = [](const fs::path& top, const std::string& name) {
+    std::error_code none;
+    const auto path = fs::canonical(top / name, none);
+    return path.native().starts_with((fs::weakly_canonical(top) / "").native()) ? path : fs::path();
+  };
   for (const auto& line :
        split(git::Git(checkout)
                  .attempt({"config", "-z", "-f", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$"})
                  .out,
              '\0')) {
     const auto key = line.substr(0, line.find('\n'));
-    const auto module = git_dir / "modules" / key.substr(key.find('.') + 1, key.rfind('.') - key.find('.') - 1);
-    const auto folder = checkout / line.substr(key.size() + 1);
-    if (line.find("..") != std::string::npos || !sys::present(module / "HEAD") || !fs::is_regular_file(folder / ".git"))
+    const auto module = below(git_dir / "modules", key.substr(key.find('.') + 1, key.rfind('.') - key.find('.') - 1));
+    const auto folder = below(checkout, line.substr(std::min(key.size() + 1, line.size())));
+    if (module.empty() || folder.empty() || !sys::present(module / "HEAD") || !fs::is_regular_file(folder / ".git"))
       continue;
     sys::write_file(folder / ".git", fmt::format("gitdir: {}\n", module));
     git::Git(checkout).write({"config", "-f", module / "config", "core.worktree", folder});

@@ -114,8 +114,7 @@ Sha Scribe::sign(const git::Git& git, const Sha& tree, const std::vector<Sha>& p
   } catch (const Trouble& error) {
     job_.project.git.require_identity();
     if (!git.config_flag("commit.gpgSign")) throw;
-    throw Halt(sign_failed,
-               fmt::format("the commit could not be signed ({}); make the key usable with nobody there", error.what()));
+    throw not_signed(error.what());
   }
 }
 

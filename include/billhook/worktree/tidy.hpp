@@ -9,6 +9,10 @@ namespace billhook::worktree {
 
 constexpr HaltCode sign_failed{"sign-failed", Kind::person, "the commit could not be signed"};
 
+inline Halt not_signed(std::string_view cause) {
+  return Halt(sign_failed, fmt::format("{} ({}); make the key usable with nobody there", sign_failed.meaning, cause));
+}
+
 inline bool is_made_by_billhook(const git::Commit& commit, const TicketId& id) {
   return contains(commit.message.trailers, trailer_of(id));
 }

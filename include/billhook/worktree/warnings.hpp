@@ -16,9 +16,9 @@ inline void warn_of_surprises(const Project& project, const Worktree& worktree) 
     if (!edited.empty())
       warn(fmt::format("the main checkout has uncommitted edits that the worktree lacks: {}", some_of(edited)));
   }
-  if (const fs::path hooks = project.git.config("core.hooksPath"); hooks.is_relative() && !hooks.empty() &&
-                                                                   sys::present(project.repo.main / hooks) &&
-                                                                   !sys::present(worktree.path / hooks)) {
+  if (const fs::path hooks = project.git.config("core.hooksPath");
+      !project.config.sandbox.enabled && hooks.is_relative() && !hooks.empty() &&
+      sys::present(project.repo.main / hooks) && !sys::present(worktree.path / hooks)) {
     warn(fmt::format("core.hooksPath ({}) is not in the worktree, so no git hook runs there; add it to worktree.copy",
                      hooks));
   }

@@ -138,7 +138,7 @@ Worktree require(const Job& job) {
     throw Halt(missing, "it has no worktree; make one with " + cut).with_next(cut);
   }
   if (!own_git_dir(job.project, worktree->path)) {
-    throw Halt(broken, fmt::format("{} has lost its .git file, or has been moved; mend it with git worktree repair, or "
+    throw Halt(broken, fmt::format("{} has lost its .git file, or has been moved; fix it with git worktree repair, or "
                                    "start over with wt-cut --restart {}",
                                    worktree->path, job.id()));
   }

@@ -22,7 +22,7 @@ export function withoutCommands(message: string): string {
 
 export function dollars(amount: Dollars | null | undefined): string {
   if (amount === null || amount === undefined) return "–";
-  const digits = amount > 0 && amount < 0.01 ? 4 : 2;
+  const digits = amount > 0 && amount < 0.1 ? 4 : 2;
   return `$${amount.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits })}`;
 }
 

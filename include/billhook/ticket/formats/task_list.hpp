@@ -66,11 +66,11 @@ inline std::vector<std::int64_t> marked_lines(std::string_view text) {
   each_numbered_line(text, [&](std::int64_t number, std::string_view line) {
     if (const auto start = trim(line).substr(0, 200); start.starts_with("```") || start.starts_with("~~~")) {
       outline += fmt::format("{}\n\n", start);
-    } else if (const bool opens = start.starts_with("<!--"); opens != trim(line).ends_with("-->") && !box_of(line)) {
-      outline += opens ? "<!--\n\n" : "-->\n\n";
-    } else if (box_of(line) || level_of(line) > 0 || is_underline(line)) {
-      outline += fmt::format("{}\n\n", number);
+      return;
     }
+    if (trim(line).starts_with("<!--")) outline += "<!--\n\n";
+    if (box_of(line) || level_of(line) > 0 || is_underline(line)) outline += fmt::format("{}\n\n", number);
+    if (line.find("-->") != std::string_view::npos) outline += "-->\n\n";
   });
   const auto on_block = [](MD_BLOCKTYPE type, void* /*detail*/, void* data) {
     static_cast<State*>(data)->in_code = type == MD_BLOCK_CODE || type == MD_BLOCK_HTML;

@@ -39,8 +39,8 @@ export function Labels({ ticket }: { ticket: Ticket }) {
 
 /** What the gate tested, if that was not the `tree` of the commit beside which its mark stands. */
 function caveat(gate: NonNullable<Ticket["gate"]>, tree?: Sha): string | undefined {
-  if (!tree || tree === gate.tree || gate.head) return undefined;
-  return gate.restored ? `without the change to ${gate.restored.join(", ")}` : "on another commit";
+  if (gate.restored?.length) return `without the change to ${gate.restored.join(", ")}`;
+  return !tree || tree === gate.tree || gate.head ? undefined : "on another commit";
 }
 
 export function GateMark({ gate, tree }: { gate: Ticket["gate"]; tree?: Sha }) {
