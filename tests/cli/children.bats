@@ -75,7 +75,7 @@ check_family() {
 }
 
 @test "a ticked task in an agent's list is done, and no child is an entry of a contest" {
-  plays plan 'refused ticket-add --parent . --entry 1 Entry; printf "%s\n" "- [x] Old" "- [ ] New" | ticket-add --parent .'
+  plays plan 'refused ticket-add --parent . --entry Entry; printf "%s\n" "- [x] Old" "- [ ] New" | ticket-add --parent .'
   run -1 sh -c 'wt-cut 1 | agent-run | handoff'
 
   assert_refused contest

@@ -215,8 +215,7 @@ checks() { ask "pull-feedback \"id\":\"$PULL\",\"sha\":\"$SHA\""; }
 @test "a GitHub job's log that is longer than any reply may be still gives its end" {
   use github
   opened
-  { yes "$(printf %0999d 0)" | head -n 34000 && printf 'expected 2\n##[error]Exit code 1.\n'; } >"$TMP/log"
-  act check id="$PULL" state=failed "output@$TMP/log"
+  act check id="$PULL" state=failed noise=34000 output=$'expected 2\n##[error]Exit code 1.\n'
   checks
   answer '.checks[0].output | endswith("expected 2\n##[error]Exit code 1.\n")'
 }

@@ -184,8 +184,9 @@ class World:
         self.record(pull, 'review', by, verdict=verdict, body=body, sha=self.sha(pull), path=path, line=int(line),
                     note=note)
 
-    def do_check(self, id, state, output='', workflow='1'):
-        """Beside pending, passed and failed, the state may be one of the service's own."""
+    def do_check(self, id, state, output='', workflow='1', noise=0):
+        """Beside pending, passed and failed, the state may be one of the service's own. `noise` is in kB."""
+        output = ('.' * 999 + '\n') * int(noise) + output
         self.checks.append(
             Thing(id=next(self.serials), sha=self.sha(self.issue(id)), state=state, output=output, workflow=workflow))
 
