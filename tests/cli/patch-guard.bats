@@ -94,17 +94,33 @@ load guard
   assert_said "in the message of commit $(git rev-parse --short=12 billhook/1)"
 }
 
-@test "a file over the size limit that a later commit removes is still found" {
-  config '[guard]' 'max_file_bytes = 6'
+@test "a file over the size limit that a later commit removes does not land in the history" {
+  config '[guard]' 'max_file_bytes = 6' '[gate]' 'run = "true"'
   change 'seq 4 >dump'
   further 'rm dump; touch other'
-  finds 'size dump'
+  run -1 --separate-stderr wt-land "$ID"
+  assert_record '.halt.code == "guard" and (.halt.message | test("dump.*8 bytes in commit"))'
+}
+
+@test "a large file that only an earlier attempt had stops nothing" {
+  config '[guard]' 'max_file_bytes = 6' '[gate]' 'run = "true"'
+  ticket-add Work | wt-cut | agent-run -- sh -c 'seq 4 >dump' | wt-commit | handoff --to dev
+  wt-cut 1 | agent-run -- sh -c 'rm dump; touch other' | wt-commit | patch-guard | handoff
+  wt-land 1
+  assert_equal "$(git log --format= --name-only main -- dump other)" other
+}
+
+@test "a secret in the message of an agent's commit is masked, and stops nothing" {
+  echo "Tried with $(token ghp_)." >"$TMP/body"
+  ticket-add Work | wt-cut | agent-run -- sh -c 'touch new; git add new; git commit -qm Work -m "$(cat "$TMP/body")"' |
+    wt-commit | patch-guard
+  assert_contains "$(git log -1 --format=%b billhook/1)" 'Tried with [masked].'
 }
 
 @test "the submodules' addresses are protected, and so is a gate's script whose name only ends like a test's" {
-  commit_file fetch-latest.sh : && commit_file runtests.sh :
-  config '[gate]' 'run = "sh fetch-latest.sh && sh runtests.sh"'
-  change 'echo true | tee fetch-latest.sh >runtests.sh; touch .gitmodules'
+  commit_file fetch-latest.sh : && commit_file quicktest.sh :
+  config '[gate]' 'run = "sh fetch-latest.sh && sh quicktest.sh"'
+  change 'echo true | tee fetch-latest.sh >quicktest.sh; touch .gitmodules'
   finds 'protected .gitmodules' 'protected fetch-latest.sh'
 }
 

@@ -213,3 +213,9 @@ again() { wt-cut "$1" | agent-run -- sh -c "$2" | wt-commit | pr-open | handoff;
   assert_pulls 1
   assert_pull 1 '.title == "Mine" and .body == "By hand."'
 }
+
+@test "a token in an agent's summary does not reach the pull request" {
+  worked 'echo a >a; echo "Tried with AKIA$(printf QWERTYUIOPASDF23), and it works."'
+  pr-open 1 | handoff
+  assert_pull 1 '.body | contains("Tried with [masked], and")'
+}

@@ -161,6 +161,14 @@ with socket.socket(socket.AF_UNIX) as daemon:
   assert_json "$(work)" '.agent.summary == "none"'
 }
 
+@test "a wrapper or a package that is named after a CLI gets its login" {
+  mkdir "$HOME/.claude" && echo mine >"$HOME/.claude/.credentials.json"
+  commit_file claude-wrap.sh 'cat ~/.claude/.credentials.json'
+  config '[agent.main]' 'engine = "command"' "command = ['sh', 'claude-wrap.sh']"
+
+  assert_json "$(work)" '.agent.summary == "mine"'
+}
+
 @test "a set-up or a gate that fails says what it named that is kept out, and the line that lets it in" {
   mkdir "$HOME/data" && echo 1 | tee "$HOME/data/sample" >"$HOME/.npmrc"
   export SHOP_TOKEN=dummy

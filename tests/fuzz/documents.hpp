@@ -6,6 +6,7 @@
 #include <billhook/git/diff_lines.hpp>
 #include <billhook/guard/judge_parts.hpp>
 #include <billhook/guard/patterns.hpp>
+#include <billhook/sys/secret_forms.hpp>
 #include <billhook/ticket/intake.hpp>
 
 namespace billhook::fuzz {
@@ -70,7 +71,7 @@ inline void diffs(std::string_view input) {
             "nothing on its line hides a token");
   }
   require(next - 4 == std::ssize(lines), "every added line is seen");
-  for (const auto& line : split(guard::without_secrets(std::string(input)), '\n'))
+  for (const auto& line : split(sys::without_secrets(std::string(input)), '\n'))
     require(sys::secret_in(line).empty(), "masked text has no secret");
 
   std::map<std::string, std::string> links;  // Each line is a link to the next.

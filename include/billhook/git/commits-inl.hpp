@@ -49,6 +49,11 @@ std::string secret_in_message(const Commit& commit) {
   return {};
 }
 
+Message without_secrets(const Message& message) {
+  const auto text = sys::without_secrets(message.text());
+  return text == message.text() ? message : parse_message(text);
+}
+
 Message combined(const std::vector<Commit>& commits) {
   const auto first = std::ranges::find_if_not(commits, &Commit::is_merge);
   const auto& main = first == commits.end() ? commits.at(0) : *first;

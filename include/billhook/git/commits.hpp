@@ -26,6 +26,8 @@ Git as_author_of(const Git& git, const Commit& commit);
 /// The kind of secret that its message has; empty if there is none.
 std::string secret_in_message(const Commit& commit);
 
+Message without_secrets(const Message& message);
+
 /// The first message, with all that the others add. Of a merge only the trailers count.
 Message combined(const std::vector<Commit>& commits);
 

@@ -6,6 +6,7 @@
 #include <billhook/guard/guard.hpp>
 #include <billhook/guard/judge.hpp>
 #include <billhook/guard/patterns.hpp>
+#include <billhook/sys/secret_forms.hpp>
 
 namespace billhook::guard {
 namespace detail {
@@ -20,11 +21,11 @@ class Inspection {
         to_(std::move(to)),
         changed_(git::changes(git_, from_, to_)) {}
 
-  std::vector<Finding> run() {
+  std::vector<Finding> run(History history) {
     look_at_paths();
     look_at_objects(from_, to_);
     look_at_lines();
-    look_at_history();
+    look_at_history(history);
     run_command();
     return findings_;
   }
@@ -141,7 +142,7 @@ class Inspection {
   }
 
   /// What one commit adds and a later one removes would land too, in the history. So would the messages.
-  void look_at_history() {
+  void look_at_history(History history) {
     auto commits = git::commits_of(git_, to_, {from_});
     const bool has_secret = checks_.contains("secret");
     for (const auto& commit : commits) {
@@ -151,7 +152,7 @@ class Inspection {
     std::erase_if(commits, [](const git::Commit& commit) { return commit.parents.size() != 1; });
     if (commits.size() < 2) return;
     for (const auto& commit : commits) {
-      look_at_objects(commit.parents.front(), commit.sha);
+      if (history == History::final) look_at_objects(commit.parents.front(), commit.sha);
       if (!has_secret) look_for_secrets(commit.parents.front(), commit.sha);
     }
   }
@@ -177,7 +178,7 @@ class Inspection {
         diff, job_.project.config.gate.timeout);
     if (ran.exit.ok()) return;
     const auto log = job_.project.new_log(job_.id(), "guard.log");
-    sys::write_file(log, without_secrets(ran.out));
+    sys::write_file(log, sys::without_secrets(ran.out));
     add({"command", "", 0,
          fmt::format("{} {}; see {}", clip(first_line(config_.run), 80),
                      ran.late ? "ran past gate.timeout" : ran.exit.text(), log)});
@@ -221,8 +222,8 @@ Strings protected_among(const config::Config& settings, const std::vector<git::C
   return paths;
 }
 
-result::Guard check(const Job& job, const worktree::Span& span, const Sha& from, const Sha& to) {
-  const auto findings = detail::Inspection(job, from, to).run();
+result::Guard check(const Job& job, const worktree::Span& span, const Sha& from, const Sha& to, History history) {
+  const auto findings = detail::Inspection(job, from, to).run(history);
   const bool approved = !findings.empty() && is_approved(job.project, span);
   result::Guard result{findings.empty() || approved, approved, findings};
   if (result.passed) return result;

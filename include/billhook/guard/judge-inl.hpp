@@ -268,9 +268,8 @@ std::string deciding_commands(std::string_view commands) {
 
 bool is_test_script(const std::string& path) {
   return std::ranges::any_of(words_in(lower(path)), [](const std::string& word) {
-    const auto kinds = split("all c do doc e2e g integration py regression run runall self smoke unit vi", ' ');
-    const auto kind = word.substr(0, word.rfind("test"));  // Not "latest".
-    return ((word.ends_with("test") || word.ends_with("tests")) && (kind.empty() || contains(kinds, kind))) ||
+    if (contains(split("attest contest fastest greatest latest protest shortest", ' '), word)) return false;
+    return word.ends_with("test") || word.ends_with("tests") ||
            contains(Strings{"check", "checks", "lint", "ci", "verify", "gate"}, word);
   });
 }

@@ -1,10 +1,9 @@
 #pragma once
 // What the guard looks for in one line. Each takes time in proportion to the line.
-#include <bitset>
 #include <climits>
 #include <set>
 #include <billhook/core/pattern.hpp>
-#include <billhook/sys/secret_forms.hpp>
+#include <billhook/core/text.hpp>
 
 namespace billhook::guard {
 
@@ -65,18 +64,6 @@ bool leaves_tree(const std::string& path, const auto& target_of) {
     }
   }
   return false;
-}
-
-/// `text` with no line that seems to have a secret, and none of a private key.
-inline std::string without_secrets(const std::string& text) {
-  std::string out;
-  bool in_key = false;
-  for (const auto& line : split(sys::masked(text), '\n')) {
-    const auto kind = sys::secret_in(line);
-    out += in_key || !kind.empty() ? "[masked]\n" : line + "\n";
-    in_key = (in_key || kind == "a private key") && line.find("-----END") == std::string::npos;
-  }
-  return out;
 }
 
 }  // namespace billhook::guard

@@ -156,7 +156,7 @@ class Landing {
       if (tip == onto && !ticket::load(project_, candidate.job->id()).find<result::OwnChange>())
         throw worktree::unchanged(candidate.job->ticket);  // It has only copied what the base had.
       worktree::halt_if_markers(project_.git, onto, tip);
-      guard::check(*candidate.job, candidate.span, onto, tip);
+      guard::check(*candidate.job, candidate.span, onto, tip, guard::History::final);
       applied_[change] = {change, onto, tip};
       auto contents = contents_[onto];
       contents.insert(&candidate);

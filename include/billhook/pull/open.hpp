@@ -220,7 +220,7 @@ class Opening {
   /// Guards and gates `commit` as a change to `ground`, in a clean checkout.
   std::optional<gate::Pass> test(const Sha& ground, const Sha& commit) const {
     worktree::halt_if_markers(project_.git, ground, commit);
-    guard::check(job_, span(), ground, commit);
+    guard::check(job_, span(), ground, commit, guard::History::final);
     if (!gate::exists(project_, job_.ticket)) return std::nullopt;
     const auto steps = gate::steps_for(project_, {&job_.ticket}, ground, commit);
     gate::CleanCheckout clean(project_, base_, land::recover_base, [&] { job_.keep_alive(); });

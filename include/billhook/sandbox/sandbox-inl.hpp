@@ -250,14 +250,15 @@ void View::show_agent() {
   }
   if (const auto node = sys::which("node")) show_prefix(mounts_, fs::canonical(*node).parent_path(), home_);
 
+  Strings names;  // Of programs and packages. A model that is named after a CLI does not bring that CLI's login.
+  std::string_view last;
+  for (const auto& word : access_.command) {
+    const bool is_model = last == "-m" || (last.starts_with('-') && last.ends_with("model"));
+    if (!is_model && word.find_first_of(" =") == std::string::npos) names.push_back(fs::path(word).filename());
+    last = word;
+  }
   for (const char* cli : {"claude", "codex", "gemini", "opencode"}) {
-    const auto names_it = [&](const std::string& word) {  // As a program or a package, and not as a model.
-      const std::string name = fs::path(word).filename();
-      return !contains(word, ' ') && name.starts_with(cli) &&
-             (name == cli || word.starts_with('@') || name.find("-acp") != std::string::npos ||
-              sys::which(word.substr(0, PATH_MAX)));
-    };
-    if (!home_.empty() && std::ranges::any_of(access_.command, names_it))
+    if (!home_.empty() && std::ranges::any_of(names, [&](const auto& name) { return name.starts_with(cli); }))
       mount_agent_home(mounts_, cli, home_, access_.env, agent_folder(project_, checkout_.ticket));
   }
   mounts_.put(access_.run_dir, run_folder, How::read);

@@ -7,6 +7,8 @@
 
 namespace billhook::sys {
 
+inline bool in_token(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; }
+
 /// What kind of secret the line seems to have; empty for none. It never returns any of the line.
 inline std::string_view secret_in(std::string_view line) {
   struct Form {
@@ -39,7 +41,6 @@ inline std::string_view secret_in(std::string_view line) {
     for (const auto& form : forms) pairs.set(first_two(form.start));
     return pairs;
   }();
-  const auto in_token = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
   // A placeholder repeats itself or says what it is, and a name is words, with no digit or no capital.
   const auto is_random = [&](std::string_view tail, std::string_view start) {
     const auto any = [&](int (*kind)(int)) {
@@ -73,6 +74,30 @@ inline std::string_view secret_in(std::string_view line) {
                              [&](const auto& value) { return line.find(value) != std::string_view::npos; })
              ? "a secret from the environment"
              : "";
+}
+
+inline std::string without_tokens(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const std::string_view word(text.begin(), std::max(std::ranges::find_if_not(text, in_token), text.begin() + 1));
+    out += secret_in(word).empty() ? word : "[masked]";
+    text.remove_prefix(word.size());
+  }
+  return out;
+}
+
+/// For text that others will read: `masked`, and so is each word that has the form of a token, and a private key.
+inline std::string without_secrets(const std::string& given) {
+  const auto text = masked(given);
+  std::string out;
+  bool in_key = false;
+  for (const auto line : lines_of(text)) {
+    const auto rest = secret_in(line).empty() ? std::string(line) : without_tokens(line);
+    in_key = in_key || secret_in(rest) == "a private key";
+    out += in_key ? "[masked]\n" : rest;
+    in_key = in_key && line.find("-----END") == std::string_view::npos;
+  }
+  return out;
 }
 
 }  // namespace billhook::sys

@@ -1,6 +1,7 @@
 #pragma once
 // What Billhook writes on a tracker.
 #include <billhook/store/runs_table.hpp>
+#include <billhook/sys/secret_forms.hpp>
 #include <billhook/sys/secrets.hpp>
 #include <billhook/ticket/notes.hpp>
 #include <billhook/ticket/question.hpp>
@@ -24,7 +25,7 @@ inline std::string outgoing(const Project& project, std::string text, std::size_
   }
   std::erase_if(text,
                 [](char c) { return c == '\r' || c == '\0'; });  // Before masking, since it could join a secret up.
-  return clip(defuse(clip(sys::masked(text), bytes)), bytes - 3);
+  return clip(defuse(clip(sys::without_secrets(text), bytes)), bytes - 3);
 }
 
 /// What the ticket's agents last said of their work.

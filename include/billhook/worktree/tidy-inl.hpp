@@ -96,7 +96,7 @@ std::string Scribe::accepted(const std::vector<git::Message>& messages, bool is_
   const bool may_have_hooks = Hooks(job_, own).judge_messages(true);
   const auto checkout = may_have_hooks ? checkout_() : own;
   for (auto message = messages.begin();; ++message) {
-    auto whole = *message;
+    auto whole = git::without_secrets(*message);
     sign_off(job_.project, whole);
     try {
       return may_have_hooks ? git::parse_message(Hooks(job_, checkout).judged(whole.text(), is_new)).text()

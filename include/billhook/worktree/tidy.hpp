@@ -21,7 +21,8 @@ inline bool is_made_by_billhook(const git::Commit& commit, const TicketId& id) {
 /// gave replaces all but the trailers, and those too if it has any.
 git::Message whole_message(const Job& job, const std::vector<git::Commit>& commits);
 
-/// Makes commits for a ticket, in the user's name. Each is signed as they sign, and its message passes their hooks.
+/// Makes commits for a ticket, in the user's name. Each is signed as they sign, and its message is masked and
+/// passes their hooks.
 class Scribe {
  public:
   /// `checkout` gives one in which hooks can run, and is called only if there are any.

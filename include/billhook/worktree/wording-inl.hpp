@@ -1,5 +1,6 @@
 #pragma once
 #include <map>
+#include <billhook/git/commits.hpp>
 #include <billhook/store/runs_table.hpp>
 #include <billhook/sys/secrets.hpp>
 #include <billhook/ticket/notes.hpp>
@@ -91,7 +92,7 @@ git::Message completed(const Job& job, git::Message message) {
   add_trailers(job, message);
   message.add_trailer(trailer_of(job.id()));
   sign_off(job.project, message);
-  return message;
+  return git::without_secrets(message);
 }
 
 git::Message composed_message(const Job& job, const std::string& subject) {
