@@ -29,7 +29,7 @@ answer() {
   finished First 'seq 100 >first; budget-charge . --usd 0.5; echo I counted.' -m 'Count to a hundred.'
   finished Second 'echo two >second'
   finished Third 'echo three >third'
-  in_tmux 'billhook review' 80 30
+  in_tmux 'billhook review' 80 32
 
   eventually shows '^\+1$'
   shows '^1  First$'
