@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2034,SC2154 # Quoted scripts run later, guard.bash reads ID, and `run` sets stderr.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034,SC2154 # Quoted scripts run later, guard.bash shares ID, and `run` sets stderr.
 load helper
 load guard
 

@@ -14,6 +14,10 @@ trial() { TMPDIR=/dev/shm BILLHOOK_BIN=$BIN run -0 "$TOP/tests/crash/run" "$@"; 
   trial crash --life spare --only 'wt-cut write .*/worktrees/2/index'
 }
 
+@test "an agent's commits are kept if the disk fills as git moves them into place" {
+  trial crash --life ticket --only 'work full git-unpack-objects rename'
+}
+
 @test "a store that the first release made is migrated although the command is killed" {
   trial crash --life migration --rounds 3
 }

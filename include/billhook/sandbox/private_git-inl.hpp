@@ -286,6 +286,9 @@ void PrivateGit::take_objects(const fs::path& common) const {
   run(made.spawn({"pack-objects", "--quiet", "--window=0", "--stdout"}), -1, pack.get(), names);
   ::lseek(pack.get(), 0, SEEK_SET);
   run(real.spawn({"-c", "core.fsync=objects", "-c", "core.fsyncMethod=batch", "unpack-objects", "-q"}), pack.get(), -1);
+  // git reports success although it could not move a batch into place.
+  if (real.read({"cat-file", "--batch-check=%(objectname)", "--buffer"}, names) != names)
+    fail("the commits made in the sandbox cannot be copied; check the space and permissions of {}", common / "objects");
 }
 
 /// A person who continues it or gives it up must run no command of the agent's, and move no branch but `branch`.
