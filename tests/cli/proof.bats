@@ -88,3 +88,12 @@ reboot() { echo 'an earlier boot' >"$STATE/boot"; }
 @test "sixteen at a time, with failures and conflicts among them, all that can land does" {
   trial soak --rounds 24
 }
+
+@test "the agent and the gate testify to a second worker, and only while there is one" {
+  export WITNESS=$TMP BILLHOOK_TICKET=1 BILLHOOK_KEEPER=mark
+  for witness in witness-gate billhook-engine-witness; do
+    "$TOP/tests/crash/bin/$witness" <<<'Ticket 1'
+    flock "$TMP/ticket-1" "$TOP/tests/crash/bin/$witness" <<<'Ticket 1'
+  done
+  assert_equal "$(grep -c '^overlap 1$' "$TMP/log")" 2
+}
